@@ -20,7 +20,7 @@ import numpy as np
 from pydantic import TypeAdapter
 from scipy.stats import hypergeom
 
-from labelplan.calc import budget, design, learning, lift, prevalence, recall, stopping
+from labelplan.features.calc import budget, design, learning, lift, prevalence, recall, stopping
 
 REQUESTS = 41
 

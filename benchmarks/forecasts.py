@@ -26,16 +26,16 @@ import numpy as np
 from xxhash import xxh64_intdigest
 
 from benchmarks.review import read_corpus
-from labelplan.forecasts.projection import Evidence, project
-from labelplan.forecasts.schemas import ForecastRequest, ForecastResult, SampleUsed, Standing
+from labelplan.features.forecasts.projection import Evidence, project
+from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResult, SampleUsed, Standing
 from labelplan.stats import hypergeometric
 from labelplan.stats.certification import failing_missed, size_allowing
 from labelplan.stats.futures import PlacedSample
-from labelplan_worker.held_out import Coded, HeldOut
-from labelplan_worker.ranking.featurizer import FIT_DOCUMENTS, Featurizer
-from labelplan_worker.ranking.model import fit
-from labelplan_worker.ranking.store import Store, write_store
-from labelplan_worker.representations.terms import MAX_CHARACTERS
+from labelplan_worker.ml.ranking.cross_validation import Coded, HeldOut
+from labelplan_worker.ml.ranking.featurizer import FIT_DOCUMENTS, Featurizer
+from labelplan_worker.ml.ranking.model import fit
+from labelplan_worker.ml.ranking.store import Store, write_store
+from labelplan_worker.ml.text.terms import MAX_CHARACTERS
 
 STAGES = (0.1, 0.35, 0.6, 0.8, 0.95)  # Shares found of the relevant documents outside the sample.
 REQUEST = ForecastRequest(target_recall=0.8, targets=[0.8, 0.9])

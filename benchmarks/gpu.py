@@ -18,10 +18,10 @@ import numpy as np
 import torch
 
 from benchmarks.selector_speed import clustered
-from labelplan.selections.catalog import METHODS, REPRESENTATIONS
-from labelplan_worker.features import Features, Task, Vectors
-from labelplan_worker.representations.encoder import Encoder
-from labelplan_worker.selectors import select
+from labelplan.features.selections.catalog import METHODS, REPRESENTATIONS
+from labelplan_worker.ml.features import Features, Task, Vectors
+from labelplan_worker.ml.representations.encoder import Encoder
+from labelplan_worker.ml.selectors import select
 
 MAIL = Path(__file__).parents[1] / "examples" / "mail.csv"
 LEAST_COSINE = 0.995

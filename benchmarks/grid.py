@@ -22,16 +22,16 @@ import numpy as np
 import xxhash
 
 from labelplan.errors import Unavailable
-from labelplan.selections.catalog import METHODS, REPRESENTATIONS
-from labelplan.studies import export, plots
-from labelplan.studies.results import StudyEstimate, StudyFindings
-from labelplan.studies.schemas import PlotName
-from labelplan_worker.features import Features, Fit
-from labelplan_worker.representations import hybrid
-from labelplan_worker.representations.bag_of_words import count_grams
-from labelplan_worker.representations.encoder import Encoder
-from labelplan_worker.studies.findings import estimate, summarise
-from labelplan_worker.studies.simulation import Design, Run, Simulation
+from labelplan.features.selections.catalog import METHODS, REPRESENTATIONS
+from labelplan.features.studies import export, plots
+from labelplan.features.studies.results import StudyEstimate, StudyFindings
+from labelplan.features.studies.schemas import PlotName
+from labelplan_worker.ml.features import Features, Fit
+from labelplan_worker.ml.representations import hybrid
+from labelplan_worker.ml.representations.bag_of_words import count_grams
+from labelplan_worker.ml.representations.encoder import Encoder
+from labelplan_worker.pipelines.studies.findings import estimate, summarise
+from labelplan_worker.pipelines.studies.simulation import Design, Run, Simulation
 
 DESIGN = Design([100, 250, 500, 1000], splits=3, seed=0)
 DEFAULT = ("coverage", "lsa")
@@ -62,7 +62,7 @@ class Grid:
         if model := REPRESENTATIONS[name].model:
             options = None, self.args.tokens, self.args.precision
             return Features(self.kept(name, lambda: Encoder(model, *options).encode(self.texts))[0])
-        kernel = import_module(f"labelplan_worker.representations.{name}")
+        kernel = import_module(f"labelplan_worker.ml.representations.{name}")
         return self.kept(name, lambda: kernel.represent(self.texts, Fit()))
 
     def runs(self, name: str) -> list[Run]:

@@ -20,7 +20,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from benchmarks.mails import make_mails
-from labelplan_worker.ranking.store import Store
+from labelplan_worker.ml.ranking.store import Store
 from tests.support.deployments import Deployment, deployed
 
 BATCH, ROUNDS = 100, 3

@@ -21,9 +21,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 from xxhash import xxh3_64_intdigest
 
-from labelplan_worker.ranking.featurizer import FIT_DOCUMENTS, Featurizer
-from labelplan_worker.ranking.model import fit
-from labelplan_worker.ranking.store import Store, write_store
+from labelplan_worker.ml.ranking.featurizer import FIT_DOCUMENTS, Featurizer
+from labelplan_worker.ml.ranking.model import fit
+from labelplan_worker.ml.ranking.store import Store, write_store
 
 RECALLS = (0.8, 0.9)
 FEWEST_RELEVANT = 30

@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.mails import make_mails
-from labelplan_worker.features import Features, Fit, Task, Vectors, directions
-from labelplan_worker.representations import lsa
-from labelplan_worker.selectors import facility_location
+from labelplan_worker.ml.features import Features, Fit, Task, Vectors, directions
+from labelplan_worker.ml.representations import lsa
+from labelplan_worker.ml.selectors import facility_location
 from tests.support.deployments import deployed
 
 

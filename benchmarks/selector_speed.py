@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from labelplan_worker.features import Features, Task, Vectors
-from labelplan_worker.selectors.reconstruction import Problem
+from labelplan_worker.ml.features import Features, Task, Vectors
+from labelplan_worker.ml.selectors.reconstruction import Problem
 
 GREEDY = ("d_optimal", "farthest_cosine", "farthest_kl", "farthest_ks")
 
@@ -47,7 +47,7 @@ def greedy(documents: int, size: int, methods: list[str], isotropic: bool) -> No
     print(f"{size:,} of {documents:,} × 128. A matrix-vector pass a pick: {allowed:.1f} s")
     for method in methods:
         start = time.perf_counter()
-        import_module(f"labelplan_worker.selectors.{method}").select(Features(vectors), Task(size))
+        import_module(f"labelplan_worker.ml.selectors.{method}").select(Features(vectors), Task(size))
         seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         print(
             f"  {method:16}{seconds:6.1f} s {allowed / seconds:6.1f}× faster, peak so far {peak / 1e6:.2f} GB"

@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.mails import make_mails
-from labelplan_worker.embeddings import SHARD_SIZE
+from labelplan_worker.pipelines.embeddings import SHARD_SIZE
 from tests.support.deployments import deployed
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")

@@ -20,11 +20,11 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from labelplan.certification.validation.protocol import STRATA, Design, Sets, ValidationTerms, draw, freeze
+from labelplan.certification.validation.schemas import ValidationRequest
+from labelplan.certification.validation.verdicts import Labels, judge
+from labelplan.features.validations import planning
 from labelplan.stats.inputs import as_written
-from labelplan.validations import planning
-from labelplan.validations.protocol import STRATA, Design, Sets, ValidationTerms, draw, freeze
-from labelplan.validations.schemas import ValidationRequest
-from labelplan.validations.verdicts import Labels, judge
 
 TARGET, GOOD_RECALL = 0.8, 0.9
 TRAINING = 500

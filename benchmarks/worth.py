@@ -17,10 +17,10 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
-from labelplan.selections.catalog import METHODS
-from labelplan_worker.features import Fit, Task
-from labelplan_worker.representations import lsa
-from labelplan_worker.selectors import select
+from labelplan.features.selections.catalog import METHODS
+from labelplan_worker.ml.features import Fit, Task
+from labelplan_worker.ml.representations import lsa
+from labelplan_worker.ml.selectors import select
 
 BUDGETS = (50, 100, 200, 400)
 RANDOM_DRAWS = 8

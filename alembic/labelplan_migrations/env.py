@@ -5,9 +5,9 @@ from typing import Any, Literal
 from alembic import context
 from sqlalchemy import Connection
 
-from labelplan.records import Base, UtcTime
-from labelplan.runtime import Runtime
-from labelplan.settings import Settings
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
+from labelplan.tables.base import Base, UtcTime
 
 
 def _render(kind: str, item: Any, _: object) -> str | Literal[False]:

@@ -13,11 +13,11 @@ from typing import IO, Any, Self, TypeVar
 import httpx
 from pydantic import BaseModel, RootModel, ValidationError
 
-from labelplan.corpora.schemas import CorpusAnswer
 from labelplan.errors import Conflict, InvalidInput, LabelplanError, Unauthorized, Unavailable
-from labelplan.imports.schemas import ImportAnswer
-from labelplan.jobs.schemas import JobAnswer, JobProgress
-from labelplan.selections.schemas import SelectionAnswer
+from labelplan.features.corpora.schemas import CorpusResponse
+from labelplan.features.imports.schemas import ImportResponse
+from labelplan.features.selections.schemas import SelectionResponse
+from labelplan.jobs.schemas import JobProgress, JobResponse
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 OnProgress = Callable[[JobProgress], None]
@@ -98,11 +98,11 @@ class Client:
                 return
             params["cursor"] = page["next_cursor"]
 
-    def wait(self, job: JobAnswer) -> str:
+    def wait(self, job: JobResponse) -> str:
         """The result's URL. A failed job raises its error, and Ctrl-C cancels the job."""
         try:
             while job.status in ("queued", "running"):
-                job = self.get(f"/v1/jobs/{job.id}", JobAnswer, wait=0.5 if self.on_progress else 30)
+                job = self.get(f"/v1/jobs/{job.id}", JobResponse, wait=0.5 if self.on_progress else 30)
                 if self.on_progress:
                     self.on_progress(job.progress)
         except KeyboardInterrupt:
@@ -117,13 +117,13 @@ class Client:
 
     def run(self, path: str, answer: type[ModelT], **request: Any) -> ModelT:
         """Start a job, wait for it, and fetch its result."""
-        return self.get(self.wait(self.post(path, JobAnswer, **request)), answer)
+        return self.get(self.wait(self.post(path, JobResponse, **request)), answer)
 
     def send(
         self, path: str, answer: type[ModelT], files: Mapping[str, File], options: Mapping[str, Any]
     ) -> ModelT:
         """As `run`, for files, which are streamed from the disk."""
-        return self.get(self.wait(self._post_files(path, JobAnswer, files, options)), answer)
+        return self.get(self.wait(self._post_files(path, JobResponse, files, options)), answer)
 
     def _post_files(
         self, path: str, answer: type[ModelT], files: Mapping[str, File], options: Mapping[str, Any]
@@ -141,18 +141,18 @@ class Client:
     def calc(self, name: str, /, **body: Any) -> dict[str, Any]:
         return self.post(f"/v1/calc/{name}", RootModel[dict[str, Any]], json=body).root
 
-    def create_corpus(self, name: str) -> CorpusAnswer:
-        return self.post("/v1/corpora", CorpusAnswer, json={"name": name})
+    def create_corpus(self, name: str) -> CorpusResponse:
+        return self.post("/v1/corpora", CorpusResponse, json={"name": name})
 
     def delete_corpus(self, corpus_id: str) -> None:
         self.request("DELETE", f"/v1/corpora/{corpus_id}")
 
-    def upload(self, corpus_id: str, file: File, texts: File | None = None, **options: Any) -> ImportAnswer:
+    def upload(self, corpus_id: str, file: File, texts: File | None = None, **options: Any) -> ImportResponse:
         files = {"file": file, **({"texts": texts} if texts else {})}
-        return self.send(f"/v1/corpora/{corpus_id}/imports", ImportAnswer, files, options)
+        return self.send(f"/v1/corpora/{corpus_id}/imports", ImportResponse, files, options)
 
-    def select(self, corpus_id: str, size: int, **body: Any) -> SelectionAnswer:
-        return self.run(f"/v1/corpora/{corpus_id}/selections", SelectionAnswer, json={"size": size, **body})
+    def select(self, corpus_id: str, size: int, **body: Any) -> SelectionResponse:
+        return self.run(f"/v1/corpora/{corpus_id}/selections", SelectionResponse, json={"size": size, **body})
 
     def ids(self, ids_url: str, **params: Any) -> list[str]:
         return list(self.request("GET", ids_url, params=params).json()["ids"])

@@ -9,14 +9,16 @@ from threading import Thread
 from pydantic import SecretStr
 
 from labelplan.client import OnProgress
-from labelplan.keys.service import new_secret
 from labelplan.review_client import ReviewClient
-from labelplan.server import assembled
-from labelplan.settings import Settings
 
 
 @contextmanager
 def embedded_client(on_progress: OnProgress | None = None) -> Iterator[ReviewClient]:
+    # Imported here, so that importing the clients never loads the service.
+    from labelplan.access.keys import new_secret
+    from labelplan.core.settings import Settings
+    from labelplan.server.serving import assembled
+
     key = new_secret()
     with tempfile.TemporaryDirectory(prefix="labelplan-") as folder:
         settings = Settings(

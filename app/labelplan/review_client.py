@@ -3,50 +3,50 @@
 from collections.abc import Mapping
 from typing import Any
 
+from labelplan.certification.validation.schemas import LabeledValidation, ValidationResponse
 from labelplan.client import Client, File
-from labelplan.estimates.schemas import EstimateAnswer
-from labelplan.forecasts.schemas import ForecastAnswer
-from labelplan.labels.schemas import EntryAnswer
-from labelplan.reviews.schemas import ControlSetAnswer, ReviewAnswer
-from labelplan.samples.schemas import SampleAnswer
-from labelplan.selections.schemas import SelectionAnswer
-from labelplan.validations.schemas import LabeledValidation, ValidationAnswer
+from labelplan.features.estimates.schemas import EstimateResponse
+from labelplan.features.forecasts.schemas import ForecastResponse
+from labelplan.features.labels.schemas import EntryResponse
+from labelplan.features.reviews.schemas import ControlSetResponse, ReviewResponse
+from labelplan.features.samples.schemas import SampleResponse
+from labelplan.features.selections.schemas import SelectionResponse
 
 Coding = Mapping[str, str | bool | None] | File
 """A coding value for each ID, or an overlay file."""
 
 
 class ReviewClient(Client):
-    def sample(self, corpus_id: str, **body: Any) -> SampleAnswer:
-        return self.run(f"/v1/corpora/{corpus_id}/samples", SampleAnswer, json=body)
+    def sample(self, corpus_id: str, **body: Any) -> SampleResponse:
+        return self.run(f"/v1/corpora/{corpus_id}/samples", SampleResponse, json=body)
 
-    def create_review(self, corpus_id: str, name: str, **body: Any) -> ReviewAnswer:
-        return self.post(f"/v1/corpora/{corpus_id}/reviews", ReviewAnswer, json={"name": name, **body})
+    def create_review(self, corpus_id: str, name: str, **body: Any) -> ReviewResponse:
+        return self.post(f"/v1/corpora/{corpus_id}/reviews", ReviewResponse, json={"name": name, **body})
 
-    def hold_out(self, review_id: str, sample_id: str) -> ControlSetAnswer:
+    def hold_out(self, review_id: str, sample_id: str) -> ControlSetResponse:
         return self.post(
-            f"/v1/reviews/{review_id}/control-sets", ControlSetAnswer, json={"sample_id": sample_id}
+            f"/v1/reviews/{review_id}/control-sets", ControlSetResponse, json={"sample_id": sample_id}
         )
 
-    def label(self, review_id: str, coding: Coding, **options: Any) -> EntryAnswer:
+    def label(self, review_id: str, coding: Coding, **options: Any) -> EntryResponse:
         path = f"/v1/reviews/{review_id}/labels"
         if isinstance(coding, Mapping):
-            return self.post(path, EntryAnswer, json=_labels(coding) | options)
-        return self.send(path, EntryAnswer, {"file": coding}, options)
+            return self.post(path, EntryResponse, json=_labels(coding) | options)
+        return self.send(path, EntryResponse, {"file": coding}, options)
 
-    def estimate(self, review_id: str, sample_id: str, **params: Any) -> EstimateAnswer:
-        return self.get(f"/v1/reviews/{review_id}/estimate", EstimateAnswer, sample_id=sample_id, **params)
+    def estimate(self, review_id: str, sample_id: str, **params: Any) -> EstimateResponse:
+        return self.get(f"/v1/reviews/{review_id}/estimate", EstimateResponse, sample_id=sample_id, **params)
 
-    def batch(self, review_id: str, size: int, **body: Any) -> SelectionAnswer:
-        return self.run(f"/v1/reviews/{review_id}/batches", SelectionAnswer, json={"size": size, **body})
+    def batch(self, review_id: str, size: int, **body: Any) -> SelectionResponse:
+        return self.run(f"/v1/reviews/{review_id}/batches", SelectionResponse, json={"size": size, **body})
 
-    def forecast(self, review_id: str, **body: Any) -> ForecastAnswer:
-        return self.run(f"/v1/reviews/{review_id}/forecasts", ForecastAnswer, json=body)
+    def forecast(self, review_id: str, **body: Any) -> ForecastResponse:
+        return self.run(f"/v1/reviews/{review_id}/forecasts", ForecastResponse, json=body)
 
-    def validate(self, review_id: str, target_recall: float, **body: Any) -> ValidationAnswer:
+    def validate(self, review_id: str, target_recall: float, **body: Any) -> ValidationResponse:
         """Draws the sample, which spends one of the review's attempts."""
         body["target_recall"] = target_recall
-        return self.run(f"/v1/reviews/{review_id}/validations", ValidationAnswer, json=body)
+        return self.run(f"/v1/reviews/{review_id}/validations", ValidationResponse, json=body)
 
     def label_validation(self, validation_id: str, coding: Coding, **options: Any) -> LabeledValidation:
         path = f"/v1/validations/{validation_id}/labels"

@@ -8,8 +8,8 @@ from threading import Thread
 import pytest
 
 from labelplan.client import Client
-from labelplan.corpora.schemas import CorpusAnswer
 from labelplan.errors import InvalidInput, LabelplanError, NotFound, Unauthorized, Unavailable
+from labelplan.features.corpora.schemas import CorpusResponse
 from tests.support.documents import documents
 from tests.support.servers import free_port
 
@@ -70,7 +70,7 @@ def test_progress_tells_of_the_upload_and_the_job(sqlite_api, load_file):
 def test_items_come_from_every_page(sqlite_api):
     with Client(sqlite_api.url, sqlite_api.key) as client:
         made = [client.create_corpus(name).id for name in "abcde"]
-        assert [each.id for each in client.items("/v1/corpora", CorpusAnswer, limit=2)] == made[::-1]
+        assert [each.id for each in client.items("/v1/corpora", CorpusResponse, limit=2)] == made[::-1]
 
 
 def test_refusals_and_failed_jobs_are_raised_by_kind(sqlite_api, tmp_path):
@@ -108,6 +108,6 @@ def test_an_address_or_key_as_people_paste_it(sqlite_api):
 def test_a_wrong_route_or_a_foreign_answer_says_to_check_the_url(sqlite_api):
     with Client(sqlite_api.url, sqlite_api.key) as client:
         with pytest.raises(NotFound, match=r"/v1/corpus: Not Found\. Check the URL"):
-            client.get("/v1/corpus", CorpusAnswer)
+            client.get("/v1/corpus", CorpusResponse)
         with pytest.raises(Unavailable, match="Check the URL"):
-            client.get("/", CorpusAnswer)
+            client.get("/", CorpusResponse)

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from labelplan.keys.service import identify
-from labelplan.runtime import Runtime
-from labelplan.settings import Settings
+from labelplan.access.keys import identify
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
 from tests.support.deployments import deployed
 from tests.support.jobs import queue_job
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
-from labelplan.corpora.snapshot import open_snapshot
-from labelplan.http.tables import RememberedAnswer
-from labelplan.records import now
+from labelplan.features.corpora.snapshot import open_snapshot
+from labelplan.tables.base import now
+from labelplan.tables.idempotency import StoredResponse
 from tests.support.documents import documents
 
 
@@ -92,7 +92,7 @@ def test_remembered_answers_go_with_their_corpus(api, service):
     corpus = api.ok("POST", "/v1/corpora", json={"name": "Heron"}, headers={"Idempotency-Key": "a"})["id"]
     body = {"name": "Responsive", "query": "a privileged paragraph"}
     api.ok("POST", f"/v1/corpora/{corpus}/reviews", json=body, headers={"Idempotency-Key": "b"})
-    remembered = select(RememberedAnswer.status).where(RememberedAnswer.tenant == api.tenant)
+    remembered = select(StoredResponse.status).where(StoredResponse.tenant == api.tenant)
     with service.runtime.session() as db:
         assert db.scalars(remembered).all() == [201, 201]
         api.ok("DELETE", f"/v1/corpora/{corpus}")
@@ -103,7 +103,7 @@ def test_an_idempotency_key_is_free_again_after_a_day(api, service):
     once = {"Idempotency-Key": "k"}
     api.ok("POST", "/v1/corpora", json={"name": "a"}, headers=once)
     with service.runtime.transaction() as db:
-        db.execute(update(RememberedAnswer).values(created_at=now() - timedelta(hours=25)))
+        db.execute(update(StoredResponse).values(created_at=now() - timedelta(hours=25)))
     assert api.ok("POST", "/v1/corpora", json={"name": "b"}, headers=once)["name"] == "b"
 
 
@@ -115,5 +115,5 @@ def test_a_request_whose_corpus_is_deleted_under_it_gets_404(api, monkeypatch):
         api.ok("DELETE", f"/v1/corpora/{corpus}")
         return snapshot
 
-    monkeypatch.setattr("labelplan.corpora.service.open_snapshot", open_then_delete)
+    monkeypatch.setattr("labelplan.features.corpora.service.open_snapshot", open_then_delete)
     api.refused("GET", f"/v1/corpora/{corpus}/documents", 404)

@@ -6,7 +6,7 @@ from io import BytesIO
 import httpx
 import pytest
 
-from labelplan.blobs import Blobs
+from labelplan.core.blobs import Blobs
 from labelplan.http.forms import FormReader
 
 CONTENT = random.Random(0).randbytes(5000) + b"\r\n--edge-not-yet\r\n--edg"

@@ -93,7 +93,7 @@ def test_one_tenants_slow_requests_leave_threads_for_the_others(strict, monkeypa
         release.wait(60)
         raise NotFound("released")
 
-    monkeypatch.setattr("labelplan.corpora.routes.profile_of", slow)
+    monkeypatch.setattr("labelplan.features.corpora.routes.profile_of", slow)
     api, other = strict.client(), strict.client()
     profile = f"/v1/corpora/{api.corpus()}/profile"
     with ThreadPoolExecutor(45) as pool:

@@ -7,9 +7,9 @@ from unittest.mock import patch
 import pytest
 from sqlalchemy import select
 
-from labelplan.records import Base
-from labelplan_worker.attempt import Attempt
+from labelplan.tables.base import Base
 from labelplan_worker.handlers import HANDLERS
+from labelplan_worker.runtime.attempt import Attempt
 from tests.support.documents import documents
 from tests.support.everything import one_of_everything, read, stored_urls
 from tests.support.inprocess import running_service

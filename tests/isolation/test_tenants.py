@@ -7,8 +7,8 @@ from unittest.mock import patch
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from labelplan.keys.service import revoke_key
-from labelplan_worker.representations import lsa
+from labelplan.access.keys import revoke_key
+from labelplan_worker.ml.representations import lsa
 from tests.support.api import Api
 from tests.support.everything import one_of_everything, read, stored_urls
 from tests.support.operations import operations

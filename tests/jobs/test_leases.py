@@ -5,7 +5,7 @@ from sqlalchemy import update
 
 from labelplan.jobs import leases
 from labelplan.jobs.sweeper import sweep
-from labelplan.jobs.tables import Job
+from labelplan.tables.jobs import Job
 from tests.support.jobs import claimant, queue_job
 
 

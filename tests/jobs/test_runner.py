@@ -13,17 +13,18 @@ import pytest
 from psycopg.errors import DiskFull
 from sqlalchemy.exc import OperationalError
 
-from labelplan.blobs import Blobs
-from labelplan.corpora.tables import Corpus
+from labelplan.core.blobs import Blobs
+from labelplan.core.failures import explain
 from labelplan.errors import InvalidInput
-from labelplan.failures import explain
-from labelplan.logs import JsonFormatter
-from labelplan.records import lock
-from labelplan_worker.pieces import share
-from labelplan_worker.runner import run_next
-from labelplan_worker.worker import Worker
+from labelplan.kit.logs import JsonFormatter
+from labelplan.tables.base import lock
+from labelplan.tables.corpora import Corpus
+from labelplan_worker.handlers import HANDLERS
+from labelplan_worker.runtime.runner import run_next
+from labelplan_worker.runtime.subjobs import share
+from labelplan_worker.runtime.worker import Worker
 from tests.faults.faults import small_disk
-from tests.support.jobs import claimant, handling, queue_job, run_one
+from tests.support.jobs import any_params, claimant, handling, queue_job, run_one
 from tests.support.servers import eventually
 
 
@@ -129,13 +130,13 @@ def test_a_stopping_worker_hands_its_job_back_with_its_upload(idle):
     job_id = queue_job(idle, idle.api, idle.corpus, files={"file": BytesIO(b"text")})
     with handling(test=lambda job: write_files(job) or job.stage("more")):
         for _ in range(4):
-            run_next(idle.runtime, claimant(), lambda: True)
+            run_next(idle.runtime, claimant(), HANDLERS, lambda: True)
     assert idle.api.ok("GET", f"/v1/jobs/{job_id}")["status"] == "queued"
     assert files_of(idle) == ["inputs/file"]
 
 
 def sharing(job):
-    share(job, "piece", [{"number": number} for number in range(6)], job.stage("sharing"))
+    share(job, [any_params("piece", number=number) for number in range(6)], job.stage("sharing"))
     return renaming(job)
 
 
@@ -144,7 +145,7 @@ def test_two_workers_share_pieces_and_do_each_once(idle):
 
     def piece(job):
         both_at_work.wait()
-        done.append((job.params["number"], job.claimant.worker_id))
+        done.append((job.record.params["number"], job.claimant.worker_id))
         return lambda db: None
 
     job_id = queue_job(idle, idle.api, idle.corpus)
@@ -198,7 +199,7 @@ def test_a_worker_with_the_wrong_data_folder_says_so(idle, tmp_path):
     job_id = queue_job(idle, idle.api, idle.corpus)
     elsewhere = copy(idle.runtime)
     elsewhere.blobs = Blobs(tmp_path / "elsewhere")
-    run_next(elsewhere, claimant(), lambda: False)
+    run_next(elsewhere, claimant(), HANDLERS, lambda: False)
     assert "--data-dir" in idle.api.ok("GET", f"/v1/jobs/{job_id}")["error"]["detail"]
 
 
@@ -220,10 +221,10 @@ def test_deleting_a_corpus_waits_for_a_finishing_job_without_a_deadlock(idle):
 def test_a_long_run_of_short_jobs_brings_a_guest_for_another_tenant(idle, monkeypatch):
     guests = []
     monkeypatch.setattr(
-        "labelplan_worker.worker.ChildWorker", lambda *_, **role: guests.append(role) or Mock()
+        "labelplan_worker.runtime.worker.ChildWorker", lambda *_, **role: guests.append(role) or Mock()
     )
     idle.runtime.settings.guest_workers = 1
-    worker = Worker(idle.runtime, "worker_a", ["cpu"])
+    worker = Worker(idle.runtime, "worker_a", ["cpu"], HANDLERS)
     for _ in range(30):
         queue_job(idle, idle.api, idle.corpus)
     with idle.client() as other:

@@ -1,9 +1,9 @@
 import pytest
 
-from labelplan import backups
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
 from labelplan.errors import Conflict, NotFound
-from labelplan.runtime import Runtime
-from labelplan.settings import Settings
+from labelplan.server import backups
 from tests.support.api import Api
 from tests.support.deployments import Deployment
 from tests.support.documents import documents

@@ -4,11 +4,11 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from labelplan.core.migrate import migrate
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
 from labelplan.errors import Conflict, Unavailable
-from labelplan.migrate import migrate
-from labelplan.records import Base
-from labelplan.runtime import Runtime
-from labelplan.settings import Settings
+from labelplan.tables.base import Base
 
 
 @pytest.fixture

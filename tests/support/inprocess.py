@@ -7,16 +7,17 @@ from threading import Event, Thread
 
 from fastapi import FastAPI
 
-from labelplan.http.app import create_app
+from labelplan.access.keys import create_key, new_secret
+from labelplan.core.migrate import migrate
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
 from labelplan.jobs.sweeper import sweeping
-from labelplan.jobs.tables import QUEUES
-from labelplan.keys.service import create_key, new_secret
-from labelplan.migrate import migrate
-from labelplan.runtime import Runtime
-from labelplan.server import HttpServer, listen
-from labelplan.settings import Settings
+from labelplan.server.app import create_app
+from labelplan.server.serving import HttpServer, listen
+from labelplan.tables.jobs import QUEUES
+from labelplan_worker.handlers import HANDLERS
 from labelplan_worker.polling import poll
-from labelplan_worker.worker import Worker
+from labelplan_worker.runtime.worker import Worker
 from tests.support.api import Api
 
 
@@ -42,7 +43,7 @@ def running_service(data_dir, work=True, **settings):
     runtime = Runtime(Settings(data_dir=data_dir, **{"guest_workers": 0, "lease_seconds": 120, **settings}))
     migrate(runtime.engine)
     app, woken = create_app(runtime), Event()
-    server, worker = HttpServer(app), Worker(runtime, "worker_test", QUEUES)
+    server, worker = HttpServer(app), Worker(runtime, "worker_test", QUEUES, HANDLERS)
     runtime.wake = lambda queue: woken.set()
     with listen("127.0.0.1", 0) as listener, sweeping(runtime):
         threads = [Thread(target=server.run, args=([listener],), daemon=True)]

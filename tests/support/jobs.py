@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from labelplan.call import Call
+from labelplan.core.call import Call
 from labelplan.jobs.leases import Claimant
+from labelplan.jobs.params import JobParams
 from labelplan.jobs.service import submit
-from labelplan.jobs.tables import QUEUES
+from labelplan.tables.jobs import QUEUES
 from labelplan_worker.handlers import HANDLERS
-from labelplan_worker.runner import run_next
+from labelplan_worker.runtime.runner import run_next
 
 
 def claimant(name="worker_a", **options):
@@ -18,13 +19,23 @@ def claimant(name="worker_a", **options):
 
 
 def run_one(service, **options):
-    return run_next(service.runtime, claimant(**options), lambda: False)
+    return run_next(service.runtime, claimant(**options), HANDLERS, lambda: False)
 
 
-def queue_job(service, api, corpus, kind="test", params=None, **options):
+def any_params(name, in_lane=None, **values):
+    class AnyParams(JobParams, extra="allow"):
+        kind = name
+
+        def lane(self, corpus_id):
+            return in_lane
+
+    return AnyParams(**values)
+
+
+def queue_job(service, api, corpus, kind="test", params=None, lane=None, **options):
     call = Call(service.runtime, api.tenant, api.key_id)
     with call.transaction():
-        return submit(call, kind, corpus, params or {}, **options).id
+        return submit(call, corpus, any_params(kind, lane, **params or {}), **options).id
 
 
 @contextmanager

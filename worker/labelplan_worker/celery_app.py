@@ -4,19 +4,20 @@ import sys
 
 from celery import signals
 
-from labelplan import logs
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
 from labelplan.jobs.broker import WAKE_TASK, celery_app
 from labelplan.jobs.child import new_worker_id
-from labelplan.runtime import Runtime
-from labelplan.settings import Settings
-from labelplan_worker.worker import Worker
+from labelplan.kit import logs
+from labelplan_worker.handlers import HANDLERS
+from labelplan_worker.runtime.worker import Worker
 
 
 def main(*queues: str) -> None:
     settings = Settings()
     assert settings.broker_url
     logs.configure(settings.log_level)
-    worker = Worker(Runtime(settings), new_worker_id(), queues)
+    worker = Worker(Runtime(settings), new_worker_id(), queues, HANDLERS)
     app = celery_app(settings.broker_url.get_secret_value())
 
     def wake() -> None:

@@ -4,10 +4,11 @@ import os
 import sys
 from threading import Event, Thread
 
-from labelplan import logs
-from labelplan.runtime import Runtime
-from labelplan.settings import Settings
-from labelplan_worker.worker import Worker
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
+from labelplan.kit import logs
+from labelplan_worker.handlers import HANDLERS
+from labelplan_worker.runtime.worker import Worker
 
 _POLL_SECONDS = 1.0
 
@@ -31,7 +32,7 @@ def main(worker_id: str, role: str, *queues: str) -> None:
     logs.configure(settings.log_level)
     woken = Event()
     Thread(target=_follow_parent, args=(woken,), daemon=True).start()
-    worker = Worker(Runtime(settings), worker_id, queues, guest=role == "guest")
+    worker = Worker(Runtime(settings), worker_id, queues, HANDLERS, guest=role == "guest")
     if role == "guest":
         worker.drain()
     else:

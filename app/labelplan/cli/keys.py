@@ -17,11 +17,11 @@ def create(
     data_dir: DataDir = None,
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
-    from labelplan.keys import service
+    from labelplan.access import keys
 
-    secret = service.new_secret()
+    secret = keys.new_secret()
     with existing_service(data_dir, may_be_new=True) as runtime, runtime.transaction() as db:
-        key = service.create_key(db, tenant, name, secret)
+        key = keys.create_key(db, tenant, name, secret)
     print(f"Made {key.id} for the tenant {tenant}:", file=sys.stderr)
     print(secret)
 
@@ -29,10 +29,10 @@ def create(
 @commands.command("list")
 def list_(data_dir: DataDir = None) -> None:
     """Show each key's ID, tenant, state, date and name."""
-    from labelplan.keys import service
+    from labelplan.access import keys
 
     with existing_service(data_dir) as runtime, runtime.session() as db:
-        for key in service.list_keys(db):
+        for key in keys.list_keys(db):
             state = "revoked" if key.revoked_at else "active"
             print(key.id, key.tenant, state, key.created_at.date(), key.name, sep="\t")
 
@@ -42,8 +42,8 @@ def revoke(
     key_id: Annotated[str, typer.Argument(help="From `keys list`.")], data_dir: DataDir = None
 ) -> None:
     """Refuse a key from its next request on."""
-    from labelplan.keys import service
+    from labelplan.access import keys
 
     with existing_service(data_dir) as runtime, runtime.transaction() as db:
-        service.revoke_key(db, key_id)
+        keys.revoke_key(db, key_id)
     print(f"Revoked {key_id}.")

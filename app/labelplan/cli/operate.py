@@ -10,9 +10,9 @@ from typing import Annotated
 
 import typer
 
-from labelplan import logs
 from labelplan.cli.options import DataDir, existing_service, load_settings, reporting_outages
 from labelplan.errors import InvalidInput, Unavailable
+from labelplan.kit import logs
 
 commands = typer.Typer()
 
@@ -24,11 +24,11 @@ def serve(
     data_dir: DataDir = None,
 ) -> None:
     """Migrate and serve, with an embedded worker unless LABELPLAN_BROKER_URL is set."""
-    from labelplan import server
+    from labelplan.server import serving
 
     settings = load_settings(data_dir)
     logs.configure(settings.log_level)
-    with reporting_outages(), server.assembled(settings, host, port) as service:
+    with reporting_outages(), serving.assembled(settings, host, port) as service:
         _say_what_next(service.url, service.key_file)
         # A full collection of all that has been imported would stall every request for a tenth of a second.
         gc.freeze()
@@ -55,7 +55,7 @@ def worker(
     queues: Annotated[str, typer.Option(help="Separated by commas.")] = "cpu,gpu", data_dir: DataDir = None
 ) -> None:
     """Run a Celery worker. It needs the service's database, broker and data folder."""
-    from labelplan.jobs.tables import QUEUES
+    from labelplan.tables.jobs import QUEUES
 
     settings = load_settings(data_dir)
     chosen = queues.replace(",", " ").split()
@@ -86,7 +86,7 @@ def backup(
     data_dir: DataDir = None,
 ) -> None:
     """Copy the database and the files to a new folder. The service may keep running."""
-    from labelplan.backups import back_up
+    from labelplan.server.backups import back_up
 
     with existing_service(data_dir) as runtime:
         print(f"Backed up {back_up(runtime, target):,} corpora to {target}.")
@@ -97,8 +97,8 @@ def restore(
     source: Annotated[Path, typer.Argument(help="A folder made by `backup`.")], data_dir: DataDir = None
 ) -> None:
     """Fill an empty deployment, of either kind, from a backup."""
-    from labelplan.backups import restore_from
-    from labelplan.runtime import Runtime
+    from labelplan.core.runtime import Runtime
+    from labelplan.server.backups import restore_from
 
     with reporting_outages():
         print(f"Restored {restore_from(source, Runtime(load_settings(data_dir))):,} corpora.")

@@ -9,11 +9,11 @@ import typer
 from pydantic import ValidationError
 from pydantic_settings import SettingsError
 
+from labelplan.core.settings import Settings
 from labelplan.errors import InvalidInput, NotFound
-from labelplan.settings import Settings
 
 if TYPE_CHECKING:
-    from labelplan.runtime import Runtime
+    from labelplan.core.runtime import Runtime
 
 DataDir = Annotated[
     Path | None, typer.Option(help="The data folder.", show_default="LABELPLAN_DATA_DIR, or ./labelplan-data")
@@ -47,9 +47,9 @@ def reporting_outages() -> Iterator[None]:
 @contextmanager
 def existing_service(data_dir: Path | None, *, may_be_new: bool = False) -> Iterator["Runtime"]:
     """Refuses a folder that no service has used, unless it `may_be_new` and was named."""
-    from labelplan.db import SQLITE_FILE
-    from labelplan.migrate import migrate
-    from labelplan.runtime import Runtime
+    from labelplan.core.db import SQLITE_FILE
+    from labelplan.core.migrate import migrate
+    from labelplan.core.runtime import Runtime
 
     settings = load_settings(data_dir)
     named = may_be_new and "data_dir" in settings.model_fields_set

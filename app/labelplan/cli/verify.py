@@ -11,7 +11,7 @@ import typer
 from labelplan.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from labelplan.validations.protocol import Sets
+    from labelplan.certification.validation.protocol import Sets
 
 commands = typer.Typer()
 
@@ -29,7 +29,7 @@ def verify(
     ],
 ) -> None:
     """Redo a validation's draw and bound without the service. Fails if the report or an ID was changed."""
-    from labelplan.reports import verification
+    from labelplan.certification.validation import verification
 
     sets = _read_sets(ids)
     try:

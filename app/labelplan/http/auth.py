@@ -3,13 +3,19 @@
 from fastapi import Request
 from starlette.concurrency import run_in_threadpool
 
-from labelplan.call import Call
-from labelplan.console.sessions import CSRF_HEADER, identify_session
+from labelplan.access.keys import identify
+from labelplan.access.sessions import CSRF_HEADER, identify_session
+from labelplan.core.call import Call
 from labelplan.errors import Unauthorized
-from labelplan.keys.service import identify
 
 
-async def authenticate(request: Request) -> Call:
+class HttpCall(Call):
+    def __init__(self, request: Request, tenant: str, key_id: str) -> None:
+        super().__init__(request.app.state.runtime, tenant, key_id)
+        self.request = request
+
+
+async def authenticate(request: Request) -> HttpCall:
     runtime = request.app.state.runtime
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if CSRF_HEADER in request.headers and scheme.lower() != "bearer":
@@ -19,4 +25,4 @@ async def authenticate(request: Request) -> Call:
     else:
         raise Unauthorized("Send the header `Authorization: Bearer KEY`.")
     request.app.state.rate_limiter.admit(key_id)
-    return Call(runtime, tenant, key_id)
+    return HttpCall(request, tenant, key_id)

@@ -8,11 +8,11 @@ from fastapi import Response
 from pydantic import BaseModel
 from sqlalchemy import delete
 
-from labelplan.call import Call
+from labelplan.core.call import Call
 from labelplan.errors import InvalidInput
-from labelplan.http.tables import RememberedAnswer
 from labelplan.http.uploads import Upload
-from labelplan.records import now
+from labelplan.tables.base import now
+from labelplan.tables.idempotency import StoredResponse
 
 KEPT_FOR = timedelta(hours=24)
 
@@ -36,7 +36,7 @@ class Idempotency:
 
     def replay(self) -> Response | None:
         with self.call.runtime.session() as db:
-            first = db.get(RememberedAnswer, (self.call.tenant, self.key_digest))
+            first = db.get(StoredResponse, (self.call.tenant, self.key_digest))
         if first is None or first.created_at < now() - KEPT_FOR:
             return None
         if first.fingerprint != self.fingerprint:
@@ -46,9 +46,9 @@ class Idempotency:
         return response
 
     def remember(self, response: Response) -> None:
-        self.call.db.execute(delete(RememberedAnswer).where(RememberedAnswer.created_at < now() - KEPT_FOR))
+        self.call.db.execute(delete(StoredResponse).where(StoredResponse.created_at < now() - KEPT_FOR))
         self.call.db.add(
-            RememberedAnswer(
+            StoredResponse(
                 tenant=self.call.tenant,
                 key_digest=self.key_digest,
                 corpus_id=self.call.corpus_id,

@@ -8,9 +8,9 @@ from prometheus_client import CollectorRegistry, Histogram
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from labelplan import logs
-from labelplan.failures import explain
+from labelplan.core.failures import explain
 from labelplan.http.problems import problem_response
+from labelplan.kit import logs
 
 log = logging.getLogger(__name__)
 _CLIENT_LEFT = 499

@@ -7,10 +7,10 @@ from typing import Annotated
 from fastapi import Depends, Query
 from sqlalchemy import ColumnElement, select
 
-from labelplan.call import Call
+from labelplan.core.call import Call
 from labelplan.errors import InvalidInput
-from labelplan.records import OwnedT
-from labelplan.schemas import ItemT, Page
+from labelplan.kit.schemas import ItemT, Page
+from labelplan.tables.base import OwnedT
 
 
 @dataclass(frozen=True)

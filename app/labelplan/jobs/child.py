@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+from labelplan.core.runtime import Runtime
 from labelplan.jobs import leases
-from labelplan.jobs.tables import Job
-from labelplan.runtime import Runtime
+from labelplan.tables.jobs import Job
 
 
 def new_worker_id() -> str:

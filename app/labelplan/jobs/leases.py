@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased, undefer
 
-from labelplan.db import Clock
+from labelplan.core.db import Clock
+from labelplan.core.runtime import Runtime
 from labelplan.errors import LabelplanError
-from labelplan.jobs.tables import OPEN, Job
-from labelplan.records import now
-from labelplan.runtime import Runtime
+from labelplan.tables.base import now
+from labelplan.tables.jobs import OPEN, Job
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Claimant:
     guest: bool = False
     """A guest serves only tenants that have no job running."""
     parent_id: str | None = None
-    """Take only the pieces of this job."""
+    """Take only the sub-jobs of this job."""
 
 
 def next_job(claimant: Claimant) -> Select[str]:
@@ -115,8 +115,8 @@ def take_back(runtime: Runtime, which: ColumnElement[bool], *, crashed: bool) ->
         db.execute(update(Job).where(lost).values(status="queued", crashes=Job.crashes + int(crashed)))
 
 
-def drop_orphaned_pieces(runtime: Runtime) -> None:
-    """The pieces of a job that failed or was cancelled."""
+def drop_orphaned_subjobs(runtime: Runtime) -> None:
+    """The sub-jobs of a job that failed or was cancelled."""
     parent = aliased(Job)
     ended = exists().where(parent.id == Job.parent_id, parent.status.not_in(OPEN))
     orphans = select(Job.parent_id).where(Job.parent_id.is_not(None), ended).distinct()

@@ -1,19 +1,19 @@
 from datetime import datetime
 from typing import Literal
 
-from labelplan.schemas import Answer, Problem
+from labelplan.kit.schemas import Problem, ResponseModel
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
-class JobProgress(Answer):
+class JobProgress(ResponseModel):
     stage: str
     done: int
     total: int
     """0 while it is not known."""
 
 
-class JobAnswer(Answer):
+class JobResponse(ResponseModel):
     id: str
     kind: str
     corpus_id: str

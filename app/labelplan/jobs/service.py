@@ -6,30 +6,26 @@ from typing import IO
 
 from sqlalchemy import func, select
 
-from labelplan import blobs
-from labelplan.call import Call
+from labelplan.core import blobs
+from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput, NotFound, TooManyRequests
-from labelplan.jobs.schemas import JobAnswer
-from labelplan.jobs.tables import FAULTS_FILE, OPEN, Job
+from labelplan.jobs.params import JobParams, ReviewJobParams
+from labelplan.jobs.schemas import JobResponse
 from labelplan.jobs.workers import why_unavailable
-from labelplan.records import Json, lock, now
+from labelplan.tables.base import lock, now
+from labelplan.tables.jobs import FAULTS_FILE, OPEN, Job
 
 
 def submit(
     call: Call,
-    kind: str,
     corpus_id: str,
-    params: Json,
+    params: JobParams,
     *,
     queue: str = "cpu",
     extra: str | None = None,
-    lane: str | None = None,
     files: Mapping[str, IO[bytes]] | None = None,
-) -> JobAnswer:
-    """Queue a job in the call's transaction. Copying `files` is slow, so call this before any other write.
-
-    A `review_id` in `params` also lists the job under that review.
-    """
+) -> JobResponse:
+    """Queue a job in the call's transaction. Copying `files` is slow, so call this before any other write."""
     if reason := why_unavailable(call, queue, extra):
         raise InvalidInput(f"This deployment cannot run that representation. {reason}")
     waiting = (Job.key_id == call.key_id) & (Job.status == "queued") & Job.parent_id.is_(None)
@@ -42,13 +38,13 @@ def submit(
         tenant=call.tenant,
         key_id=call.key_id,
         corpus_id=corpus_id,
-        review_id=params.get("review_id"),
-        kind=kind,
-        params=params,
+        review_id=params.review_id if isinstance(params, ReviewJobParams) else None,
+        kind=params.kind,
+        params=params.stored(),
         has_inputs=bool(files),
         queue=queue,
         extra=extra,
-        lane=lane,
+        lane=params.lane(corpus_id),
     )
     if files:
         call.after_refusal.append(lambda: blobs.remove(call.blobs.inputs(corpus_id, job.id)))
@@ -56,7 +52,7 @@ def submit(
     call.db.add(job)
     call.db.flush()
     call.after_commit.append(lambda: call.runtime.wake(queue))
-    return JobAnswer.model_validate(job)
+    return JobResponse.model_validate(job)
 
 
 def cancel(call: Call, job: Job) -> None:

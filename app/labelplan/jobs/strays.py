@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sqlalchemy import Row, select
 
-from labelplan.audit.tables import AuditEvent
-from labelplan.blobs import remove
-from labelplan.corpora.tables import Corpus
-from labelplan.jobs.tables import FAULTS_FILE, OPEN, Job
-from labelplan.runtime import Runtime
+from labelplan.core.blobs import remove
+from labelplan.core.runtime import Runtime
+from labelplan.tables.audit import AuditEvent
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.jobs import FAULTS_FILE, OPEN, Job
 
 _STATE = select(Job.id, Job.status, Job.attempt)
 

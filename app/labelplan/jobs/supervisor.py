@@ -9,14 +9,14 @@ from threading import Lock
 
 from sqlalchemy import true
 
+from labelplan.core.failures import DATABASE_DOWN
+from labelplan.core.runtime import Runtime
 from labelplan.errors import Conflict
-from labelplan.failures import DATABASE_DOWN
 from labelplan.jobs import leases
 from labelplan.jobs.child import ChildWorker
-from labelplan.jobs.tables import QUEUES
 from labelplan.jobs.workers import seen_within
-from labelplan.periodic import every
-from labelplan.runtime import Runtime
+from labelplan.kit.periodic import every
+from labelplan.tables.jobs import QUEUES
 
 log = logging.getLogger(__name__)
 _START_SECONDS = 60

@@ -5,18 +5,18 @@ from contextlib import contextmanager
 
 from sqlalchemy import func, select
 
-from labelplan.db import Clock
+from labelplan.core.db import Clock
+from labelplan.core.runtime import Runtime
 from labelplan.jobs import leases, strays
-from labelplan.jobs.tables import Job
-from labelplan.periodic import every
-from labelplan.runtime import Runtime
+from labelplan.kit.periodic import every
+from labelplan.tables.jobs import Job
 
 _MAX_WAKES = 8
 
 
 def sweep(runtime: Runtime) -> None:
     leases.take_back(runtime, Job.lease_ends < Clock(), crashed=True)
-    leases.drop_orphaned_pieces(runtime)
+    leases.drop_orphaned_subjobs(runtime)
     with runtime.session() as db:
         waiting = db.execute(
             select(Job.queue, func.count()).where(Job.status == "queued").group_by(Job.queue)

@@ -7,9 +7,9 @@ from contextlib import suppress
 from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
 
-from labelplan.failures import DATABASE_DOWN
-from labelplan.jobs.tables import OPEN, Job
-from labelplan.runtime import Runtime
+from labelplan.core.failures import DATABASE_DOWN
+from labelplan.core.runtime import Runtime
+from labelplan.tables.jobs import OPEN, Job
 
 _FASTEST, _SLOWEST = 0.01, 0.1
 _IDS_A_QUERY = 5000

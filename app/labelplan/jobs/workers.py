@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from labelplan.call import Call
-from labelplan.db import Clock
-from labelplan.jobs.tables import WorkerRecord
+from labelplan.core.call import Call
+from labelplan.core.db import Clock
+from labelplan.tables.jobs import WorkerRecord
 
 REMEMBERED_SECONDS = 3600
 """A worker that is restarting should not make the service refuse its methods."""

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
 
-from labelplan.bounded import Bounded
+from labelplan.kit.bounded import Bounded
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
 Format = Literal["delimited", "json", "jsonl", "xlsx", "parquet", "files"]

@@ -3,31 +3,32 @@
 from sqlalchemy.orm import Session
 
 from labelplan import __version__
-from labelplan.batches import serving
-from labelplan.batches.schemas import BatchRequest
-from labelplan.batches.tables import Batch
-from labelplan.corpora.hashing import population_hash
-from labelplan.corpora.populations import resolve
-from labelplan.corpora.snapshot import Snapshot
-from labelplan.corpora.tables import Corpus
-from labelplan.labels.ledger import read_lines
-from labelplan.records import lock
-from labelplan.reviews.tables import Review
-from labelplan.scores import lookup
-from labelplan.scores.service import check_rankable
-from labelplan.selections.schemas import Provenance
-from labelplan.selections.tables import Selection
-from labelplan_worker.attempt import Attempt, Finish, Interrupted
-from labelplan_worker.batching import Standing, next_batch
-from labelplan_worker.features import Rows
-from labelplan_worker.ranked import training_set
+from labelplan.features.batches import serving
+from labelplan.features.batches.params import BatchParams
+from labelplan.features.corpora.populations import resolve
+from labelplan.features.corpora.snapshot import Snapshot
+from labelplan.features.labels.ledger import read_lines
+from labelplan.features.scores import lookup
+from labelplan.features.scores.service import check_rankable
+from labelplan.features.selections.schemas import Provenance
+from labelplan.kit.hashing import population_hash
+from labelplan.tables.base import lock
+from labelplan.tables.batches import Batch
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.reviews import Review
+from labelplan.tables.selections import Selection
+from labelplan_worker.ml.features import Rows
+from labelplan_worker.pipelines.next_batch import Standing, next_batch
+from labelplan_worker.pipelines.training_data import training_set
+from labelplan_worker.runtime.attempt import Attempt, Finish, StartAgain
 
 
 def run(job: Attempt) -> Finish:
-    request = BatchRequest.model_validate(job.params["request"])
+    params = job.params(BatchParams)
+    request = params.request
     assert request.seed is not None
     with job.read() as db:
-        review = db.get_one(Review, job.params["review_id"])
+        review = db.get_one(Review, params.review_id)
         corpus = db.get_one(Corpus, job.corpus_id)
         # Before what they count is read, so that `finish` notices any change.
         batches, held_out = serving.batch_count(db, review), lookup.control_size(db, review)
@@ -72,8 +73,7 @@ def run(job: Attempt) -> Finish:
         lock(db, now)
         overtaken = (serving.batch_count(db, now), lookup.control_size(db, now)) != (batches, held_out)
         if overtaken or read_lines(db, now, review.ledger_position).outcome().codes_of(ids).any():
-            # The job goes back to the queue, and starts again from the review as it is now.
-            raise Interrupted
+            raise StartAgain
         if used is not None and used is not theirs:
             lookup.replace_scores(db, used)
         selection = Selection(

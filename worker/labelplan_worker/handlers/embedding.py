@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from labelplan_worker.attempt import Attempt, Finish
-from labelplan_worker.embeddings import embed_shard
+from labelplan.features.selections.params import EmbeddingParams
+from labelplan_worker.pipelines.embeddings import embed_shard
+from labelplan_worker.runtime.attempt import Attempt, Finish
 
 
 def run(job: Attempt) -> Finish:
-    snapshot, rows = job.snapshot(job.params["version"]), np.array(job.params["rows"])
-    embed_shard(job, snapshot, rows, job.params["model"], job.params["shelf"], job.stage("embedding"))
+    params = job.params(EmbeddingParams)
+    snapshot, rows = job.snapshot(params.version), np.array(params.rows)
+    embed_shard(job, snapshot, rows, params.model, params.shelf, job.stage("embedding"))
     return lambda db: None

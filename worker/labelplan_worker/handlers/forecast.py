@@ -3,26 +3,28 @@
 import numpy as np
 
 from labelplan import __version__
-from labelplan.corpora.tables import Corpus
-from labelplan.forecasts.history import history_of
-from labelplan.forecasts.projection import Evidence, project
-from labelplan.forecasts.sampling import basis_of, since_draw
-from labelplan.forecasts.schemas import ForecastRequest, SampleUsed, Scoring, Standing
-from labelplan.forecasts.tables import Forecast
-from labelplan.labels.codes import Code
-from labelplan.reviews.tables import Review
-from labelplan.scores.lookup import scores_by_row
+from labelplan.features.forecasts.history import history_of
+from labelplan.features.forecasts.params import ForecastParams
+from labelplan.features.forecasts.projection import Evidence, project
+from labelplan.features.forecasts.sampling import basis_of, since_draw
+from labelplan.features.forecasts.schemas import SampleUsed, Scoring, Standing
+from labelplan.features.labels.codes import Code
+from labelplan.features.scores.lookup import scores_by_row
 from labelplan.stats.futures import PlacedSample
-from labelplan_worker.attempt import Attempt, Finish, storing
-from labelplan_worker.held_out import Coded, HeldOut, depths_in
-from labelplan_worker.ranked import ranking_features, training_set
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.forecasts import Forecast
+from labelplan.tables.reviews import Review
+from labelplan_worker.ml.ranking.cross_validation import Coded, HeldOut, depths_in
+from labelplan_worker.pipelines.training_data import ranking_features, training_set
+from labelplan_worker.runtime.attempt import Attempt, Finish, storing
 
 
 def run(job: Attempt) -> Finish:
-    request = ForecastRequest.model_validate(job.params["request"])
+    params = job.params(ForecastParams)
+    request = params.request
     with job.read() as db:
         # The review first, so that the corpus holds every document that it has labelled.
-        review = db.get_one(Review, job.params["review_id"])
+        review = db.get_one(Review, params.review_id)
         corpus = db.get_one(Corpus, job.corpus_id)
     snapshot = job.snapshot(corpus.version)
     with job.read() as db:
@@ -64,10 +66,14 @@ def run(job: Attempt) -> Finish:
         points=points,
         history=history,
         has_platform_scores=basis.platform_scores_id is not None,
-        draws=job.params["draws"],
+        draws=params.draws,
     )
     result = project(evidence, request)
-    provenance = {"request": job.params["request"], "method": "rate-by-rank", "software_version": __version__}
+    provenance = {
+        "request": request.model_dump(mode="json"),
+        "method": "rate-by-rank",
+        "software_version": __version__,
+    }
     forecast = Forecast(
         tenant=job.tenant,
         corpus_id=job.corpus_id,

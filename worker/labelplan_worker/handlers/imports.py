@@ -7,22 +7,24 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from labelplan.corpora.tables import Corpus, Part
 from labelplan.errors import Conflict, InvalidInput
-from labelplan.imports.schemas import Counts, ImportOptions, ImportReport
-from labelplan.imports.tables import Import
+from labelplan.features.imports.params import ImportParams
+from labelplan.features.imports.schemas import Counts, ImportOptions, ImportReport
+from labelplan.kit.schemas import RowFault
 from labelplan.loadfiles.documents import DocumentReader, open_documents
 from labelplan.loadfiles.faults import LISTED
-from labelplan.records import get_owned, lock
-from labelplan.schemas import RowFault
-from labelplan_worker.attempt import Attempt, Finish, storing
-from labelplan_worker.importing.merge import Merge
-from labelplan_worker.importing.part_writer import PartWriter, WrittenPart
+from labelplan.tables.base import get_owned, lock
+from labelplan.tables.corpora import Corpus, Part
+from labelplan.tables.imports import Import
+from labelplan_worker.pipelines.importing.merge import Merge
+from labelplan_worker.pipelines.importing.part_writer import PartWriter, WrittenPart
+from labelplan_worker.runtime.attempt import Attempt, Finish, storing
 
 
 def run(job: Attempt) -> Finish:
-    options = ImportOptions.model_validate(job.params["options"])
-    names = job.params["filenames"]
+    params = job.params(ImportParams)
+    options = params.options
+    names = params.filenames
     with job.read() as db:
         before = get_owned(db, Corpus, job.corpus_id, job.tenant)
     snapshot = job.snapshot(before.version)
@@ -94,7 +96,7 @@ def _report(
         )
     return ImportReport(
         job_id=job.id,
-        filename=job.params["filenames"]["file"],
+        filename=job.params(ImportParams).filenames["file"],
         sha256=digest,
         dry_run=options.dry_run,
         counts=counts,

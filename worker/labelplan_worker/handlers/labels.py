@@ -1,21 +1,22 @@
 """A coding overlay, into a review's ledger."""
 
-from labelplan.corpora.tables import Corpus
-from labelplan.labels import ledger
-from labelplan.labels.reading import Known, read_overlay
-from labelplan.labels.schemas import OverlayOptions
-from labelplan.reviews.tables import Review
-from labelplan_worker.attempt import Attempt, Finish
+from labelplan.features.labels import ledger
+from labelplan.features.labels.params import OverlayParams
+from labelplan.features.labels.reading import Known, read_overlay
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.reviews import Review
+from labelplan_worker.runtime.attempt import Attempt, Finish
 
 
 def run(job: Attempt) -> Finish:
+    params = job.params(OverlayParams)
     with job.read() as db:
-        review = db.get_one(Review, job.params["review_id"])
+        review = db.get_one(Review, params.review_id)
         version = db.get_one(Corpus, job.corpus_id).version
     received = read_overlay(
         job.inputs / "file",
-        job.params["filename"],
-        OverlayOptions(**job.params["options"]),
+        params.filename,
+        params.options,
         job.settings,
         review,
         Known(job.snapshot(version).ids),

@@ -6,24 +6,29 @@ from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
 from labelplan import __version__
-from labelplan.corpora.hashing import population_hash
-from labelplan.corpora.populations import resolve
-from labelplan.corpora.snapshot import Rows, Snapshot
-from labelplan.samples import design, pilots, strata
-from labelplan.samples.frames import Frame, frame_of, freeze
-from labelplan.samples.schemas import ByClusters, ByField, SampleRequest
-from labelplan.samples.tables import Draw, Sample
-from labelplan_worker.attempt import Attempt, Finish, storing
-from labelplan_worker.clusters import by_clusters
+from labelplan.features.corpora.populations import resolve
+from labelplan.features.corpora.snapshot import Rows, Snapshot
+from labelplan.features.samples import design, pilots, strata
+from labelplan.features.samples.frames import Frame, frame_of, freeze
+from labelplan.features.samples.params import SampleParams
+from labelplan.features.samples.schemas import ByClusters, ByField, SampleRequest
+from labelplan.features.samples.service import as_given
+from labelplan.kit.hashing import population_hash
+from labelplan.tables.samples import Draw, Sample
+from labelplan_worker.pipelines.clusters import by_clusters
+from labelplan_worker.runtime.attempt import Attempt, Finish, storing
 
 
 def run(job: Attempt) -> Finish:
-    request = SampleRequest.model_validate(job.params["request"])
+    params = job.params(SampleParams)
+    request = params.request
     with job.read() as db:
-        draw = db.get_one(Draw, job.params["draw"])
+        draw = db.get_one(Draw, params.draw)
         whole = [undefer(Sample.ids), undefer(Sample.stratum_of)]
         start = db.get(Sample, draw.extends, options=whole) if draw.extends else None
-    start, frame = (start, frame_of(job.runtime.blobs, start)) if start else _freeze(job, request)
+    start, frame = (
+        (start, frame_of(job.runtime.blobs, start)) if start else _freeze(job, params.version, request)
+    )
 
     job.stage("drawing")
     if (allocation := request.allocation) and allocation.review:
@@ -67,10 +72,10 @@ def run(job: Attempt) -> Finish:
     return storing(sample, sample.url)
 
 
-def _freeze(job: Attempt, request: SampleRequest) -> tuple[Sample, Frame]:
+def _freeze(job: Attempt, version: int, request: SampleRequest) -> tuple[Sample, Frame]:
     """An empty sample, never stored, for the first draw to extend."""
     job.stage("freezing")
-    snapshot, wanted = job.snapshot(job.params["version"]), request.stratify_by
+    snapshot, wanted = job.snapshot(version), request.stratify_by
     with job.read() as db:
         population = design.population_of(db, job.corpus_id, request)
         rows = resolve(db, snapshot, population)
@@ -86,7 +91,7 @@ def _freeze(job: Attempt, request: SampleRequest) -> tuple[Sample, Frame]:
         frame_path=job.stored_path(file),
         provenance={
             "design": "stratified" if wanted else "simple",
-            "stratify_by": job.params["request"].get("stratify_by"),
+            "stratify_by": as_given(request).get("stratify_by"),
             "scores_id": partition.scores_id,
             "population": population.model_dump(mode="json", exclude_defaults=True),
             "population_hash": population_hash(frame.ids),

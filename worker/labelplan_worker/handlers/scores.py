@@ -1,21 +1,22 @@
 """A file of a platform's scores, into a review."""
 
-from labelplan.corpora.tables import Corpus
-from labelplan.reviews.tables import Review
-from labelplan.scores import lookup
-from labelplan.scores.reading import read_file
-from labelplan.scores.schemas import ScoreFileOptions
-from labelplan_worker.attempt import Attempt, Finish
+from labelplan.features.scores import lookup
+from labelplan.features.scores.params import ScoreFileParams
+from labelplan.features.scores.reading import read_file
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.reviews import Review
+from labelplan_worker.runtime.attempt import Attempt, Finish
 
 
 def run(job: Attempt) -> Finish:
+    params = job.params(ScoreFileParams)
     with job.read() as db:
-        review = db.get_one(Review, job.params["review_id"])
+        review = db.get_one(Review, params.review_id)
         version = db.get_one(Corpus, job.corpus_id).version
     values, file = read_file(
         job.inputs / "file",
-        job.params["filename"],
-        ScoreFileOptions(**job.params["options"]),
+        params.filename,
+        params.options,
         job.settings,
         job.snapshot(version),
         job.stage("reading scores"),

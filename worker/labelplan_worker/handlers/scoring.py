@@ -1,18 +1,20 @@
 """Our model's scores for a review, without a batch."""
 
-from labelplan.corpora.tables import Corpus
 from labelplan.errors import Conflict
-from labelplan.reviews.tables import Review
-from labelplan.scores import lookup
-from labelplan.scores.service import NO_POSITIVE
-from labelplan_worker.attempt import Attempt, Finish
-from labelplan_worker.batching import as_scores, train_and_score
-from labelplan_worker.ranked import ranking_features, training_set
+from labelplan.features.scores import lookup
+from labelplan.features.scores.params import ScoringParams
+from labelplan.features.scores.service import NO_POSITIVE
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.reviews import Review
+from labelplan_worker.pipelines.next_batch import as_scores, train_and_score
+from labelplan_worker.pipelines.training_data import ranking_features, training_set
+from labelplan_worker.runtime.attempt import Attempt, Finish
 
 
 def run(job: Attempt) -> Finish:
+    params = job.params(ScoringParams)
     with job.read() as db:
-        review = db.get_one(Review, job.params["review_id"])
+        review = db.get_one(Review, params.review_id)
         version, held_out = db.get_one(Corpus, job.corpus_id).version, lookup.control_size(db, review)
     snapshot = job.snapshot(version)
     with job.read() as db:

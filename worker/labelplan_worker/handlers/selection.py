@@ -1,19 +1,21 @@
 """A selection: the documents to label for training."""
 
 from labelplan import __version__
-from labelplan.corpora.hashing import population_hash
-from labelplan.corpora.populations import resolve
-from labelplan.selections.schemas import Provenance, SelectionRequest
-from labelplan.selections.tables import Selection
-from labelplan_worker.attempt import Attempt, Finish, storing
-from labelplan_worker.explaining.explanation import explain
-from labelplan_worker.picking import Recipe, pick
+from labelplan.features.corpora.populations import resolve
+from labelplan.features.selections.params import SelectionParams
+from labelplan.features.selections.schemas import Provenance
+from labelplan.kit.hashing import population_hash
+from labelplan.tables.selections import Selection
+from labelplan_worker.pipelines.explaining.explanation import explain
+from labelplan_worker.pipelines.selection import Recipe, pick
+from labelplan_worker.runtime.attempt import Attempt, Finish, storing
 
 
 def run(job: Attempt) -> Finish:
-    request = SelectionRequest.model_validate(job.params["request"])
+    params = job.params(SelectionParams)
+    request = params.request
     assert request.seed is not None
-    snapshot = job.snapshot(job.params["version"])
+    snapshot = job.snapshot(params.version)
     with job.read() as db:
         population = resolve(db, snapshot, request.population)
     labeled = snapshot.rows_of(request.already_labeled, "already_labeled")

@@ -3,28 +3,29 @@
 import time
 
 from labelplan import __version__
-from labelplan.corpora.hashing import population_hash
 from labelplan.errors import Unavailable
-from labelplan.studies.coding import read_coding
-from labelplan.studies.schemas import (
+from labelplan.features.studies.coding import read_coding
+from labelplan.features.studies.params import StudyParams
+from labelplan.features.studies.schemas import (
     StudyDocuments,
     StudyRepresentation,
-    StudyRequest,
     StudyResult,
     StudySkipped,
 )
-from labelplan.studies.tables import Study
-from labelplan_worker.attempt import Attempt, Finish, storing
-from labelplan_worker.represent import represent
-from labelplan_worker.representations.bag_of_words import count_grams
-from labelplan_worker.studies.findings import list_runs, summarise
-from labelplan_worker.studies.simulation import Design, Run, Simulation
+from labelplan.kit.hashing import population_hash
+from labelplan.tables.studies import Study
+from labelplan_worker.ml.representations.bag_of_words import count_grams
+from labelplan_worker.pipelines.representation import represent
+from labelplan_worker.pipelines.studies.findings import list_runs, summarise
+from labelplan_worker.pipelines.studies.simulation import Design, Run, Simulation
+from labelplan_worker.runtime.attempt import Attempt, Finish, storing
 
 
 def run(job: Attempt) -> Finish:
-    request = StudyRequest.model_validate(job.params["request"])
+    params = job.params(StudyParams)
+    request = params.request
     assert request.seed is not None and request.budgets and request.representations
-    snapshot = job.snapshot(job.params["version"])
+    snapshot = job.snapshot(params.version)
     with job.read() as db:
         coding = read_coding(db, snapshot, request)
     counts, _ = count_grams(snapshot.texts(coding.rows), job.stage("counting terms"))
@@ -80,7 +81,7 @@ def run(job: Attempt) -> Finish:
         corpus_version=snapshot.version,
         seed=request.seed,
         statement=result.statement,
-        parameters=job.params["request"],
+        parameters=request.model_dump(mode="json"),
         result=result.model_dump(mode="json"),
         runs=[each.model_dump(mode="json") for each in list_runs(runs)],
     )

@@ -8,19 +8,20 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from labelplan import __version__
-from labelplan.audit.tables import AuditEvent
-from labelplan.corpora.hashing import population_hash
-from labelplan.corpora.parts import NO_TEXT
-from labelplan.corpora.snapshot import Snapshot
-from labelplan.labels.codes import Code, Codes
-from labelplan.labels.ledger import current_labels
-from labelplan.reviews.tables import Review
-from labelplan.validations import failures, files, planning
-from labelplan.validations.protocol import STRATA, StratumName, draw, freeze
-from labelplan.validations.schemas import Circumstances, ValidationRequest
-from labelplan.validations.service import decide
-from labelplan.validations.tables import DRAW_EVENT, Validation
-from labelplan_worker.attempt import Attempt, Finish
+from labelplan.certification.validation.protocol import STRATA, StratumName, draw, freeze
+from labelplan.certification.validation.schemas import Circumstances
+from labelplan.features.corpora.parts import NO_TEXT
+from labelplan.features.corpora.snapshot import Snapshot
+from labelplan.features.labels.codes import Code, Codes
+from labelplan.features.labels.ledger import current_labels
+from labelplan.features.validations import failures, files, planning
+from labelplan.features.validations.params import ValidationParams
+from labelplan.features.validations.service import decide
+from labelplan.kit.hashing import population_hash
+from labelplan.tables.audit import AuditEvent
+from labelplan.tables.reviews import Review
+from labelplan.tables.validations import DRAW_EVENT, Validation
+from labelplan_worker.runtime.attempt import Attempt, Finish
 
 _CODES: dict[StratumName, list[Code]] = {
     "produced": [Code.POSITIVE],
@@ -31,23 +32,22 @@ _CODES: dict[StratumName, list[Code]] = {
 
 
 def run(job: Attempt) -> Finish:
+    params = job.params(ValidationParams)
     job.stage("freezing")
-    request, review_id = ValidationRequest.model_validate(job.params["request"]), job.params["review_id"]
-    snapshot = job.snapshot(job.params["version"])
+    request, review_id = params.request, params.review_id
+    snapshot = job.snapshot(params.version)
     with job.read() as db:
-        review, position = db.get_one(Review, review_id), job.params["position"]
+        review, position = db.get_one(Review, review_id), params.position
         terms = planning.next_terms(db, job.runtime.blobs, review, position, request)
         labels = current_labels(db, review, position)
         earlier = db.scalars(select(Validation).where(Validation.corpus_id == job.corpus_id)).all()
     codes = labels.codes_of(snapshot.ids)
     sets = {name: sorted(snapshot.ids_at(_rows(codes, name))) for name in STRATA[request.design]}
-    plan = planning.plan(
-        terms, {name: len(ids) for name, ids in sets.items()}, request, job.params["forecast"]
-    )
-    protocol = freeze(terms, sets, {each.name: each.size for each in plan.strata}, job.params["seed"])
+    plan = planning.plan(terms, {name: len(ids) for name, ids in sets.items()}, request, params.forecast)
+    protocol = freeze(terms, sets, {each.name: each.size for each in plan.strata}, params.seed)
 
     job.stage("drawing")
-    files.store(job.outputs, sets, draw(protocol, job.params["nonce"], sets))
+    files.store(job.outputs, sets, draw(protocol, params.nonce, sets))
     validation = Validation(
         tenant=job.tenant,
         corpus_id=job.corpus_id,
@@ -57,7 +57,7 @@ def run(job: Attempt) -> Finish:
         ledger_position=position,
         population_hash=population_hash([each for ids in sets.values() for each in ids]),
         terms=protocol.model_dump(mode="json"),
-        nonce=job.params["nonce"],
+        nonce=params.nonce,
         provenance={
             "seed_chosen_by": "service" if request.seed is None else "user",
             "plan": plan.plan.model_dump(mode="json"),

@@ -1,0 +1,87 @@
+import hashlib
+import logging
+import os
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session
+
+from labelplan.core.blobs import make_durable
+from labelplan.core.runtime import Runtime
+from labelplan.errors import NotFound, Unauthorized
+from labelplan.tables.audit import AuditEvent
+from labelplan.tables.base import now
+from labelplan.tables.keys import ApiKey
+
+log = logging.getLogger(__name__)
+DEFAULT_TENANT = "default"
+KEY_FILE = "api-key"
+_FROM_ENVIRONMENT = "LABELPLAN_API_KEY"
+_LIVE_KEY = select(ApiKey.tenant, ApiKey.id).where(
+    ApiKey.digest == bindparam("digest"), ApiKey.revoked_at.is_(None)
+)
+
+
+def new_secret() -> str:
+    return "lp_" + secrets.token_urlsafe(32)
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def create_key(db: Session, tenant: str, name: str, secret: str) -> ApiKey:
+    key = ApiKey(tenant=tenant, name=name, digest=_digest(secret))
+    db.add_all([key, AuditEvent(tenant=tenant, action="create_key", resource_id=key.id)])
+    return key
+
+
+def list_keys(db: Session) -> Sequence[ApiKey]:
+    return db.scalars(select(ApiKey).order_by(ApiKey.id)).all()
+
+
+def revoke_key(db: Session, key_id: str) -> None:
+    key = db.get(ApiKey, key_id)
+    if key is None:
+        raise NotFound("There is no such key. `labelplan keys list` shows their IDs.")
+    key.revoked_at = key.revoked_at or now()
+    db.add(AuditEvent(tenant=key.tenant, action="revoke_key", resource_id=key.id))
+
+
+def identify(runtime: Runtime, secret: str) -> tuple[str, str]:
+    """The tenant and the key's ID. Never cached, so a revocation holds from the next request."""
+    with runtime.engine.connect() as connection:
+        found = connection.execute(_LIVE_KEY, {"digest": _digest(secret)}).first()
+    if found is None:
+        raise Unauthorized("This API key is unknown or revoked.")
+    return found.tenant, found.id
+
+
+def ensure_first_key(runtime: Runtime) -> Path | None:
+    """See that there is a key to start with. Returns the file that holds it, if the service made it."""
+    file = runtime.settings.data_dir / KEY_FILE
+    with runtime.transaction() as db:
+        if runtime.settings.api_key:
+            _adopt(db, runtime.settings.api_key.get_secret_value().strip())
+            return None
+        if not list_keys(db):
+            secret = new_secret()
+            with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as out:
+                out.write(secret + "\n")
+            make_durable(file)
+            create_key(db, DEFAULT_TENANT, "first key", secret)
+    return file if file.exists() else None
+
+
+def _adopt(db: Session, secret: str) -> None:
+    key = db.scalar(select(ApiKey).where(ApiKey.digest == _digest(secret)))
+    if key is None:
+        key = create_key(db, DEFAULT_TENANT, _FROM_ENVIRONMENT, secret)
+    elif key.revoked_at:
+        log.warning("LABELPLAN_API_KEY holds a key that was revoked, and opens nothing; set a new one")
+    # Whoever changes the variable means to retire its old value.
+    for other in list_keys(db):
+        if other is not key and other.name == _FROM_ENVIRONMENT and not other.revoked_at:
+            revoke_key(db, other.id)

@@ -1,0 +1,72 @@
+"""A session is two secrets: an HttpOnly cookie, and a CSRF token that the page sends as a header.
+
+Every request needs both, reads too. Browsers hand a cookie to all ports of a host, so a cookie that worked
+alone would open the corpora to any other server on this machine that the user visits.
+"""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from fastapi import Request
+from sqlalchemy import delete, select
+
+from labelplan.core.call import Call
+from labelplan.core.runtime import Runtime
+from labelplan.errors import Unauthorized
+from labelplan.tables.base import now
+from labelplan.tables.keys import ApiKey
+from labelplan.tables.sessions import ConsoleSession
+
+CSRF_HEADER = "x-csrf-token"
+LIFETIME = timedelta(hours=12)
+
+
+def cookie_name(request: Request) -> str:
+    """Carries the port, so that two services on one host do not sign each other out."""
+    return f"labelplan_session_{request.url.port or 0}"
+
+
+def _digest(cookie: str, csrf_token: str) -> str:
+    return hashlib.sha256(f"{cookie}:{csrf_token}".encode()).hexdigest()
+
+
+def _presented(request: Request) -> str:
+    return _digest(request.cookies.get(cookie_name(request), ""), request.headers.get(CSRF_HEADER, ""))
+
+
+def begin(call: Call) -> tuple[str, str]:
+    """The cookie's value and the CSRF token. Neither is stored."""
+    cookie, csrf_token = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
+    call.db.execute(delete(ConsoleSession).where(ConsoleSession.expires_at <= now()))
+    call.db.add(
+        ConsoleSession(
+            tenant=call.tenant,
+            key_id=call.key_id,
+            digest=_digest(cookie, csrf_token),
+            expires_at=now() + LIFETIME,
+        )
+    )
+    return cookie, csrf_token
+
+
+def end(call: Call, request: Request) -> None:
+    call.db.execute(delete(ConsoleSession).where(ConsoleSession.digest == _presented(request)))
+
+
+def identify_session(runtime: Runtime, request: Request) -> tuple[str, str]:
+    """The tenant and the ID of the key that signed in."""
+    live = (
+        select(ApiKey.tenant, ApiKey.id)
+        .join(ConsoleSession)
+        .where(
+            ConsoleSession.digest == _presented(request),
+            ConsoleSession.expires_at > now(),
+            ApiKey.revoked_at.is_(None),
+        )
+    )
+    with runtime.engine.connect() as connection:
+        found = connection.execute(live).first()
+    if found is None:
+        raise Unauthorized("Your session has ended. Sign in again.")
+    return found.tenant, found.id

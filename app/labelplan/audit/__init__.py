@@ -1,1 +1,0 @@
-"""Who did what. Holds only IDs of ours, so it can outlive a deleted corpus."""

@@ -1,0 +1,1 @@
+"""All that `labelplan verify` trusts. It knows nothing of HTTP or SQL."""

@@ -1,0 +1,1 @@
+"""Fixed validations: the draw, the verdict and the report."""

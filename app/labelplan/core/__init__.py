@@ -1,0 +1,1 @@
+"""What every process needs: settings, the database and the stored files."""

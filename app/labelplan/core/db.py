@@ -1,0 +1,78 @@
+"""The engine, and the few things that make SQLite and Postgres behave alike."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+import orjson
+from sqlalchemy import URL, Double, Engine, create_engine, event, make_url
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
+
+from labelplan.core.settings import Settings
+from labelplan.errors import Unavailable
+
+SQLITE_FILE = "labelplan.db"
+_SQLITE_PRAGMAS = (
+    # Not WAL: SQLite before 3.51.3 can lose a commit when several processes write to one.
+    "journal_mode=TRUNCATE",
+    "synchronous=FULL",
+    "secure_delete=ON",
+    "foreign_keys=ON",
+)
+
+
+def database_url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return URL.create("sqlite", database=str(settings.data_dir / SQLITE_FILE))
+    url = make_url(settings.database_url.get_secret_value())
+    return url.set(drivername="postgresql+psycopg") if url.drivername.startswith("postgres") else url
+
+
+def connect(settings: Settings) -> Engine:
+    """On both databases a read sees what is committed, and holds no lock once its statement has ended."""
+    url = database_url(settings)
+    shared: dict[str, Any] = {
+        "hide_parameters": True,
+        "json_serializer": lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
+        "json_deserializer": orjson.loads,
+        "pool_size": 10,
+        "max_overflow": 20,
+    }
+    if url.get_backend_name() != "sqlite":
+        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **shared)
+    # For `UPDATE ... RETURNING`. An older one's syntax error would pass for an outage.
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise Unavailable(
+            f"labelplan needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+            "Use a Python that has a later one, or Postgres with LABELPLAN_DATABASE_URL."
+        )
+    # SQLite would let everyone read it, in a data folder that the operator made. The journal follows suit.
+    if url.database and not Path(url.database).exists():
+        Path(url.database).touch(0o600)
+    # The driver then sends BEGIN IMMEDIATE before the first write, so no read lock is ever upgraded.
+    engine = create_engine(url, connect_args={"isolation_level": "IMMEDIATE", "timeout": 30}, **shared)
+    event.listen(engine, "connect", _set_pragmas)
+    return engine
+
+
+def _set_pragmas(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in _SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+
+
+class Clock(FunctionElement[float]):
+    """Seconds since 1970 by the database's clock, the one clock that all machines share."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(Clock, "sqlite")
+def _sqlite_clock(*_: Any, **__: Any) -> str:
+    return "((julianday('now') - 2440587.5) * 86400.0)"
+
+
+@compiles(Clock, "postgresql")
+def _postgres_clock(*_: Any, **__: Any) -> str:
+    return "CAST(EXTRACT(EPOCH FROM clock_timestamp()) AS double precision)"

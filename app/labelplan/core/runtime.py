@@ -1,0 +1,32 @@
+"""What every process needs: settings, the database and the data folder."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, sessionmaker
+
+from labelplan.core import db
+from labelplan.core.blobs import Blobs
+from labelplan.core.settings import Settings
+from labelplan.tables.base import Base
+
+
+class Runtime:
+    def __init__(self, settings: Settings) -> None:
+        Base.registry.configure()
+        self.settings = settings
+        self.blobs = Blobs(settings.data_dir)
+        self.engine = db.connect(settings)
+        self.session = sessionmaker(self.engine, expire_on_commit=False)
+        self.wake: Callable[[str], None] = lambda queue: None
+        """Tells a worker on this queue to look for jobs. Only a hint: a lost one costs a few seconds."""
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        """A short write. Postgres ends it if this process freezes, so its locks cannot outlast a lease."""
+        with self.session.begin() as session:
+            if self.engine.name == "postgresql":
+                limit = f"{self.settings.lease_seconds * 1000:.0f}"
+                session.execute(select(func.set_config("idle_in_transaction_session_timeout", limit, True)))
+            yield session

@@ -1,0 +1,1 @@
+"""One folder a feature: its routes, schemas and services."""

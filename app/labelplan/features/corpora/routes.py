@@ -1,0 +1,59 @@
+from typing import Annotated
+
+from fastapi import Query
+
+from labelplan.access import audit
+from labelplan.features.corpora import service
+from labelplan.features.corpora.profile import profile_of
+from labelplan.features.corpora.schemas import MAX_TOP, CorpusRequest, CorpusResponse, Document, Profile
+from labelplan.http.paging import Paging, page
+from labelplan.http.routing import Caller, api_router
+from labelplan.kit.schemas import Page
+from labelplan.tables.corpora import Corpus
+
+router = api_router("Corpora")
+
+
+@router.post("/corpora", status_code=201)
+def create_corpus(call: Caller, body: CorpusRequest) -> CorpusResponse:
+    """An empty corpus. Imports fill it."""
+    return CorpusResponse.model_validate(service.create_corpus(call, body.name))
+
+
+@router.get("/corpora")
+def list_corpora(call: Caller, paging: Paging) -> Page[CorpusResponse]:
+    """The tenant's corpora, newest first."""
+    return page(call, paging, Corpus, CorpusResponse.model_validate)
+
+
+@router.get("/corpora/{corpus_id}")
+def get_corpus(call: Caller, corpus_id: str) -> CorpusResponse:
+    """The corpus at its latest version."""
+    return CorpusResponse.model_validate(call.get(Corpus, corpus_id))
+
+
+@router.delete("/corpora/{corpus_id}", status_code=204)
+def delete_corpus(call: Caller, corpus_id: str) -> None:
+    """Remove the corpus for good, with its files, jobs, results and labels. The audit log stays."""
+    service.delete_corpus(call, call.get(Corpus, corpus_id))
+
+
+@router.get("/corpora/{corpus_id}/profile")
+def get_profile(
+    call: Caller,
+    corpus_id: str,
+    top: Annotated[int, Query(ge=0, le=MAX_TOP, description="How many values to list for each field.")] = 20,
+) -> Profile:
+    """Counts by field, text lengths, copies, empty texts and families, at the latest version."""
+    return profile_of(call, call.get(Corpus, corpus_id), top)
+
+
+@router.get("/corpora/{corpus_id}/documents")
+def list_documents(
+    call: Caller, corpus_id: str, paging: Paging, include_text: bool = False
+) -> Page[Document]:
+    """The documents, in the order in which they arrived."""
+    documents = service.list_documents(call, call.get(Corpus, corpus_id), paging, include_text)
+    if include_text:
+        audit.record(call, "read_text", f"/v1/corpora/{corpus_id}/documents")
+    return documents

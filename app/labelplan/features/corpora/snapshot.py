@@ -1,0 +1,140 @@
+"""One version of a corpus. Its documents are rows 0 to N - 1, in the order in which they arrived."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from labelplan.core.blobs import Blobs
+from labelplan.errors import InvalidInput
+from labelplan.features.corpora.parts import FIELD_PREFIX, column_type
+from labelplan.tables.corpora import Part
+
+Rows = NDArray[np.int64]
+
+
+def open_snapshot(db: Session, blobs: Blobs, corpus_id: str, version: int) -> "Snapshot":
+    parts = select(Part).where(Part.corpus_id == corpus_id, Part.version <= version).order_by(Part.first_row)
+    return Snapshot(corpus_id, version, blobs.folder(corpus_id), db.scalars(parts).all())
+
+
+class Snapshot:
+    """Reads only the columns and row groups that it is asked for."""
+
+    def __init__(self, corpus_id: str, version: int, folder: Path, parts: Sequence[Part]) -> None:
+        self.corpus_id = corpus_id
+        self.version = version
+        self.folder = folder
+        self.parts = parts
+
+    def __len__(self) -> int:
+        return sum(part.row_count - part.replaced_count for part in self.parts)
+
+    @cached_property
+    def stored_rows(self) -> Rows:
+        """Each row's number among all that were ever stored, replaced ones included."""
+        live = np.ones(sum(part.row_count for part in self.parts), bool)
+        for part in self.parts:
+            if part.replaced_count:
+                with pq.ParquetFile(self.folder / part.path) as file:
+                    live[file.read(["replaces"])["replaces"].drop_null().to_numpy()] = False
+        return np.flatnonzero(live)
+
+    @cached_property
+    def ids(self) -> pa.Array:
+        return self.column("id")
+
+    @cached_property
+    def text_hashes(self) -> NDArray[np.uint64]:
+        hashes: NDArray[np.uint64] = self.column("text_hash").to_numpy()
+        return hashes
+
+    def first_versions(self) -> NDArray[np.int64]:
+        """For each row, the version that brought it."""
+        versions = np.array([part.version for part in self.parts], np.int64)
+        return versions.repeat([part.row_count for part in self.parts])[self.stored_rows]
+
+    def ids_at(self, rows: Rows) -> list[str]:
+        return list(self.ids.take(rows).to_pylist())
+
+    def find(self, ids: Sequence[str]) -> Rows:
+        """The row of each ID, or -1."""
+        if not len(ids):
+            return np.empty(0, np.int64)
+        asked = pa.array(ids, pa.string())
+        # Hash the few that are asked for, not the whole corpus.
+        rows = np.flatnonzero(pc.is_in(self.ids, value_set=asked).to_numpy(zero_copy_only=False))
+        places = pc.index_in(asked, value_set=self.ids.take(rows)).fill_null(-1).to_numpy()
+        found: Rows = np.append(rows, -1)[places]
+        return found
+
+    def rows_of(self, ids: Sequence[str], field: str) -> Rows:
+        """As `find`, but an unknown ID is an error that names the request's `field`."""
+        rows = self.find(ids)
+        unknown = [ids[place][:100] for place in np.flatnonzero(rows < 0).tolist()]
+        if unknown:
+            raise InvalidInput(
+                f"{field}: {len(unknown):,} of these IDs are not in the corpus, such as {unknown[:5]}. "
+                "IDs must match exactly, letter case and leading zeros included.",
+                unknown_ids=unknown[:100],
+            )
+        return rows
+
+    def texts(self, rows: Rows) -> list[str]:
+        return list(self.column("text", rows).fill_null("").to_pylist())
+
+    def field(self, name: str, rows: Rows | None = None) -> pa.Array:
+        return self.column(FIELD_PREFIX + name, rows)
+
+    def has_vector(self) -> NDArray[np.bool_]:
+        marks = [table["vector"].is_valid().to_numpy() for table in self.scan(["vector"])]
+        return np.concatenate([np.empty(0, bool), *marks])
+
+    def vectors(self, rows: Rows) -> NDArray[np.float32]:
+        """The supplied vectors of rows that all have one. Filled in place, since they may be gigabytes."""
+        order = np.argsort(rows, kind="stable")
+        vectors, done = np.empty((0, 0), np.float32), 0
+        for table in self.scan(["vector"], rows[order]):
+            block = table["vector"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
+            if not done:
+                vectors = np.empty((len(rows), block.shape[1]), np.float32)
+            vectors[order[done : done + len(block)]] = block
+            done += len(block)
+        return vectors
+
+    def column(self, name: str, rows: Rows | None = None) -> pa.Array:
+        """In the order of `rows`; null where a document has no such column."""
+        wanted, places = (None, None) if rows is None else np.unique(rows, return_inverse=True)
+        chunks = [chunk for table in self.scan([name], wanted) for chunk in table[name].chunks]
+        values = pa.chunked_array(chunks, column_type(name)).combine_chunks()
+        return values if places is None else values.take(places)
+
+    def scan(self, columns: Sequence[str], rows: Rows | None = None) -> Iterator[pa.Table]:
+        """The ascending `rows`, or all, a part at a time: tables of bounded size."""
+        wanted = self.stored_rows if rows is None else self.stored_rows[rows]
+        for part in self.parts:
+            start, end = np.searchsorted(wanted, [part.first_row, part.first_row + part.row_count])
+            if start < end:
+                yield _read(self.folder / part.path, columns, wanted[start:end] - part.first_row)
+
+
+def _read(path: Path, columns: Sequence[str], rows: Rows) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        sizes = np.array([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)])
+        group_of_row = np.searchsorted(sizes.cumsum(), rows, side="right")
+        read = np.bincount(group_of_row, minlength=len(sizes)) > 0
+        present = [name for name in columns if name in file.schema_arrow.names]
+        table = file.read_row_groups(np.flatnonzero(read).tolist(), present, use_threads=False)
+    if present and len(rows) < len(table):
+        table = table.take(rows - (sizes * ~read).cumsum()[group_of_row])
+    missing = pa.nulls(len(rows))
+    return pa.table(
+        {name: (table[name] if name in present else missing).cast(column_type(name)) for name in columns}
+    )

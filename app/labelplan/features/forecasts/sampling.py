@@ -1,0 +1,115 @@
+"""The probability sample from which a forecast takes its rates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from labelplan.core.blobs import Blobs
+from labelplan.errors import InvalidInput
+from labelplan.features.labels.codes import Code, Labels
+from labelplan.features.labels.ledger import current_labels
+from labelplan.features.reviews.controls import control_ids, control_samples
+from labelplan.features.samples.frames import frame_of
+from labelplan.features.scores.lookup import scores_from
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.labels import LedgerEntry
+from labelplan.tables.reviews import Review
+from labelplan.tables.samples import Draw, Sample
+from labelplan.tables.scores import ScoreSet
+
+# The share of the unread documents that may lie outside the sample's population.
+_MOST_UNCOVERED = 0.05
+_FEWEST_TRAINED = 2
+
+
+@dataclass(frozen=True)
+class Basis:
+    labels: Labels
+    sample: Sample
+    relevant: NDArray[np.bool_]
+    """For each of the sample's IDs."""
+    uncovered: int
+    platform_scores: ScoreSet | None
+    """Set if they are to be used, which takes a control set: the platform may have trained on any other."""
+    platform_scores_id: str | None
+    """Used or not."""
+
+
+def basis_of(db: Session, blobs: Blobs, corpus: Corpus, review: Review, sample_id: str | None) -> Basis:
+    """Refuses, saying what to do, where the review has nothing to forecast from."""
+    labels, controls = current_labels(db, review), control_samples(db, review)
+    theirs = scores_from(db, review, "platform")
+    of_corpus = select(Sample).where(Sample.corpus_id == corpus.id).order_by(Sample.size.desc(), Sample.id)
+    samples = [each for each in db.scalars(of_corpus) if sample_id in (None, each.id)]
+    if theirs:
+        samples.sort(key=lambda each: each not in controls)
+    sample, uncovered = _first_usable(blobs, corpus, labels, samples, named=sample_id is not None)
+    used = theirs if sample in controls else None
+    if used is None:
+        _check_model(db, corpus, review, labels)
+    elif not review.positive:
+        raise InvalidInput("No document is coded relevant yet. Review a batch, then ask again.")
+    relevant = labels.codes_of(sample.ids) == Code.POSITIVE
+    return Basis(labels, sample, relevant, uncovered, used, theirs.id if theirs else None)
+
+
+def _first_usable(
+    blobs: Blobs, corpus: Corpus, labels: Labels, samples: list[Sample], *, named: bool
+) -> tuple[Sample, int]:
+    draw = f"Draw one from the whole corpus with POST /v1/corpora/{corpus.id}/samples, and label all of it."
+    unread, faults = corpus.document_count - len(labels), []
+    for sample in samples:
+        uncovered = 0
+        if sample.population_size < corpus.document_count:
+            uncovered = unread - _unlabeled(labels, frame_of(blobs, sample).ids)
+        missing = _unlabeled(labels, sample.ids)
+        if uncovered > _MOST_UNCOVERED * unread:
+            fault = f"was drawn from a population without {uncovered:,} of the {unread:,} unread documents"
+            faults.append((np.inf, f"Sample {sample.id} {fault}. {draw}"))
+        elif missing:
+            fault = f"has no label yet for {missing:,} of its {sample.size:,} documents"
+            faults.append((missing, f"Sample {sample.id} {fault}. Label them, then ask again."))
+        else:
+            return sample, uncovered
+    nearest = min(faults)[1] if faults else draw
+    need = "A forecast needs a fully labelled random sample, because labels from ranked batches are biased."
+    raise InvalidInput(f"{'sample_id:' if named else need} {nearest}")
+
+
+def since_draw(db: Session, blobs: Blobs, review: Review, basis: Basis) -> tuple[NDArray[np.bool_], int]:
+    """Which sampled documents had no label at the draw, and the relevant ones found in its population since.
+
+    An extension counts as drawn with the sample that it extends.
+    """
+    sample = basis.sample
+    of_chain = (Draw.corpus_id == sample.corpus_id) & (Draw.seed == sample.seed)
+    drawn_at = db.scalar(select(func.min(Draw.created_at)).where(of_chain))
+    earlier = (LedgerEntry.review_id == review.id) & (LedgerEntry.created_at < drawn_at)
+    before = current_labels(db, review, db.scalar(select(func.max(LedgerEntry.position)).where(earlier)) or 0)
+    population = pa.array(frame_of(blobs, sample).ids, pa.string())
+    found = (basis.labels.codes_of(population) == Code.POSITIVE) & (
+        before.codes_of(population) == Code.UNCODED
+    )
+    return before.codes_of(sample.ids) == Code.UNCODED, int(found.sum())
+
+
+def _unlabeled(labels: Labels, ids: list[str]) -> int:
+    return int((labels.codes_of(ids) == Code.UNCODED).sum())
+
+
+def _check_model(db: Session, corpus: Corpus, review: Review, labels: Labels) -> None:
+    if not corpus.has_text and corpus.dimensions is None:
+        raise InvalidInput(
+            "The corpus has neither texts nor vectors to rank by. Import them; or PUT the platform's scores, "
+            f"and name a sample that it did not train on with POST {review.url}/control-sets."
+        )
+    trained = review.positive - int((labels.codes_of(control_ids(db, review)) == Code.POSITIVE).sum())
+    if trained < _FEWEST_TRAINED:
+        raise InvalidInput(
+            f"A forecast needs a model, and so at least {_FEWEST_TRAINED} documents coded relevant outside "
+            f"the control sets; it has {trained}. Review a batch from POST {review.url}/batches first."
+        )

@@ -1,0 +1,51 @@
+from labelplan.core.call import Call
+from labelplan.features.corpora.lookup import sample_for
+from labelplan.features.forecasts.latest import platform_scores_id
+from labelplan.features.forecasts.params import ForecastParams
+from labelplan.features.forecasts.sampling import basis_of
+from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResponse, ForecastSummary
+from labelplan.features.reviews.attempts import declared
+from labelplan.jobs import service as jobs
+from labelplan.jobs.schemas import JobResponse
+from labelplan.stats import confidence_per_attempt
+from labelplan.stats.certification import check_power
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.forecasts import Forecast
+from labelplan.tables.reviews import Review
+
+
+def start_forecast(call: Call, review: Review, request: ForecastRequest) -> JobResponse:
+    request.confidence, request.attempts, draws = declared(call.db, review, request)
+    check_power(request.power)
+    confidence_per_attempt(request.confidence, request.attempts)
+    if request.sample_id is not None:
+        sample_for(call, review, request.sample_id)
+    basis_of(call.db, call.blobs, call.get(Corpus, review.corpus_id), review, request.sample_id)
+    return jobs.submit(
+        call, review.corpus_id, ForecastParams(review_id=review.id, request=request, draws=draws)
+    )
+
+
+def summarize(call: Call, forecast: Forecast) -> ForecastSummary:
+    reasons, review = [], call.get(Review, forecast.review_id)
+    if changes := review.ledger_position - forecast.ledger_position:
+        reasons.append(f"Labels have been added, changed or withdrawn since: {changes:,} in all.")
+    if call.get(Corpus, forecast.corpus_id).version != forecast.corpus_version:
+        reasons.append("Documents have been added or replaced since.")
+    if platform_scores_id(call.db, review) != forecast.platform_scores_id:
+        reasons.append("A platform's scores have been added, replaced or dropped since.")
+    return ForecastSummary(
+        id=forecast.id,
+        review_id=forecast.review_id,
+        corpus_id=forecast.corpus_id,
+        corpus_version=forecast.corpus_version,
+        ledger_position=forecast.ledger_position,
+        stale=bool(reasons),
+        stale_reasons=reasons,
+        statement=forecast.statement,
+        created_at=forecast.created_at,
+    )
+
+
+def describe(call: Call, forecast: Forecast) -> ForecastResponse:
+    return ForecastResponse.model_validate({**forecast.result, **dict(summarize(call, forecast))})

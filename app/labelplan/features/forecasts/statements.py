@@ -1,0 +1,89 @@
+"""A forecast in sentences."""
+
+from collections.abc import Callable, Iterator
+
+from labelplan.certification.wording import documents, given
+from labelplan.features.forecasts.schemas import SampleUsed, Split, Standing, ToTarget
+from labelplan.stats import Range
+
+_FEW_HITS, _FEW_TRAINED = 15, 20
+
+
+def summary(counts: Standing, recall: Range, goal: ToTarget, money: Callable[[float], str]) -> str:
+    target, review = given(goal.target_recall), goal.review
+    if not counts.unread:
+        return "Every document has a label, so only a validation can show what the coding missed."
+    lead = (
+        f"With {documents(counts.found)} found, recall is about {_share(recall.expected)} "
+        f"({_share(recall.low)} to {_share(recall.high)})"
+    )
+    if not review.documents.expected:
+        return f"{lead}, so {target} has probably been reached, which only a validation can prove."
+    return (
+        f"{lead}; reaching {target} is expected to take {documents(review.documents.expected)} more "
+        f"({review.documents.low:,.0f} to {review.documents.high:,.0f}) and cost "
+        f"{money(review.cost.expected)}."
+    )
+
+
+def advice(split: Split, target: float, money: Callable[[float], str]) -> str:
+    best = split.cheapest
+    if best is None:
+        return f"No sample within the limit could prove {given(target)}: lower the target or the confidence."
+    if not best.validation:
+        proof = f"too few documents are left over to put recall under {given(target)}, so it needs no sample"
+    else:
+        proof = (
+            f"an elusion sample of {documents(best.validation)} would prove {given(target)} with a "
+            f"chance of about {_share(best.chance_of_passing)}"
+        )
+    if not best.review:
+        return f"Validate now: {proof}."
+    now = split.options[0]
+    instead = "" if now.review else f", against {money(now.cost)} for validating now"
+    return (
+        f"Review about {documents(best.review)} more and forecast again: by then {proof}, "
+        f"at a cost of {money(best.cost)} in all{instead}."
+    )
+
+
+def attempts_used(draws: int, attempts: int) -> str:
+    if draws < attempts:
+        return ""
+    return " But the declared attempts are used up: a further draw states less confidence, and cannot pass."
+
+
+def warnings(sample: SampleUsed, trained: int, has_platform_scores: bool) -> Iterator[str]:
+    if sample.hits < _FEW_HITS:
+        yield (
+            f"The sample holds only {documents(sample.hits)} coded relevant, so the forecast leans on its "
+            "assumptions. Enlarge the sample with `extends`."
+        )
+    if 2 * sample.labeled_before > sample.size:
+        yield (
+            "Most of the sample had labels when it was drawn, and only the rest tells what is left to find. "
+            "A sample of the unread documents would tell more."
+        )
+    if sample.uncovered:
+        yield (
+            f"The sample's population lacks {documents(sample.uncovered)} of those unread. The forecast "
+            "takes them to be like the rest."
+        )
+    if sample.scoring == "platform":
+        yield "If the platform's model trained on the control set, this forecast is too hopeful."
+        return
+    if trained < _FEW_TRAINED:
+        yield (
+            f"The model has learnt from only {trained} relevant documents, so the ranking will change much. "
+            "Forecast again after a few batches."
+        )
+    if has_platform_scores:
+        yield (
+            "Batches follow the platform's scores, but this forecast is of labelplan's own ranking. To "
+            "forecast the platform's, make a sample that it did not train on a control set."
+        )
+
+
+def _share(rate: float) -> str:
+    """A whole percentage that never rounds to certainty."""
+    return f"{min(max(round(100 * rate), 1), 99 if rate < 1 else 100)}%"

@@ -1,0 +1,86 @@
+"""Reading a review's labels back: as they stand, line by line, and as IDs for a platform."""
+
+import numpy as np
+import pyarrow as pa
+from fastapi import Response
+from sqlalchemy import select
+
+from labelplan.core.call import Call
+from labelplan.features.corpora.downloads import download_ids
+from labelplan.features.corpora.lookup import sample_for
+from labelplan.features.corpora.service import snapshot_of
+from labelplan.features.labels import ledger
+from labelplan.features.labels.codes import WORDS, Code, Word, is_among
+from labelplan.features.labels.schemas import CurrentLabel, IdsQuery, LedgerLine
+from labelplan.http.paging import PageRequest, bad_cursor
+from labelplan.kit.schemas import Page
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.labels import LedgerEntry
+from labelplan.tables.reviews import Review
+
+
+def list_labels(call: Call, review: Review, paging: PageRequest, value: Word | None) -> Page[CurrentLabel]:
+    """The cursor names the ledger's position, so that new labels neither drop nor repeat a row."""
+    position, start = _cursor(call, review, paging)
+    labels = ledger.current_labels(call.db, review, position)
+    if value:
+        labels = labels.keep(labels.codes == WORDS[value])
+    shown = slice(start, start + paging.limit)
+    items = [
+        CurrentLabel.model_validate({"id": each, "value": Code(code).word})
+        for each, code in zip(labels.ids[shown].to_pylist(), labels.codes[shown].tolist(), strict=True)
+    ]
+    return Page(items=items, next_cursor=f"{position}.{shown.stop}" if shown.stop < len(labels) else None)
+
+
+def list_lines(call: Call, review: Review, paging: PageRequest, document: str | None) -> Page[LedgerLine]:
+    position, start = _cursor(call, review, paging)
+    lines = ledger.read_lines(call.db, review, 0, position)
+    places = np.arange(len(lines.ids))
+    if document is not None:
+        snapshot_of(call, call.get(Corpus, review.corpus_id)).rows_of([document], "id")
+        places = places[is_among(lines.ids, pa.array([document]))]
+    end = start + paging.limit
+    # An entry that changed nothing shares its position with the one before, and sorts after it.
+    entries = call.db.execute(
+        select(LedgerEntry.position, LedgerEntry.id, LedgerEntry.key_id, LedgerEntry.created_at)
+        .where(LedgerEntry.review_id == review.id)
+        .order_by(LedgerEntry.position, LedgerEntry.id)
+    ).all()
+    owners = np.searchsorted([entry.position for entry in entries], places[start:end], side="right")
+    items = [
+        LedgerLine(
+            position=place + 1,
+            id=lines.ids[place].as_py(),
+            value=Code(lines.after[place]).word,
+            previous=Code(lines.before[place]).word,
+            entry_id=entries[owner].id,
+            key_id=entries[owner].key_id,
+            created_at=entries[owner].created_at,
+        )
+        for place, owner in zip(places[start:end].tolist(), owners.tolist(), strict=True)
+    ]
+    return Page(items=items, next_cursor=f"{position}.{end}" if end < len(places) else None)
+
+
+def _cursor(call: Call, review: Review, paging: PageRequest) -> tuple[int, int]:
+    if paging.cursor is None:
+        return review.ledger_position, 0
+    try:
+        position, start = map(int, paging.cursor.split("."))
+        ledger.position_at(call.db, review, position)
+    except ValueError:
+        raise bad_cursor() from None
+    if not 0 <= start <= position:
+        raise bad_cursor()
+    return position, start
+
+
+def download_coded(call: Call, review: Review, query: IdsQuery) -> Response:
+    if query.sample_id:
+        among = pa.array(sample_for(call, review, query.sample_id).ids, pa.string())
+    else:
+        among = snapshot_of(call, call.get(Corpus, review.corpus_id)).ids
+    codes = ledger.current_labels(call.db, review).codes_of(among)
+    ids = among.filter(codes == WORDS.get(query.value, Code.UNCODED)).to_pylist()
+    return download_ids(call, review, ids, query)

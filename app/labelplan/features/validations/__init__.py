@@ -1,0 +1,1 @@
+"""Validations: a fresh sample that proves, or fails to prove, a review's recall."""

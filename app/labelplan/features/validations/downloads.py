@@ -1,0 +1,57 @@
+"""A validation's draw and frozen sets, as files."""
+
+from typing import Literal
+
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+
+from labelplan.certification.validation.protocol import STRATA, StratumName
+from labelplan.core.call import Call
+from labelplan.errors import Conflict, InvalidInput
+from labelplan.features.corpora.downloads import download_ids
+from labelplan.features.corpora.schemas import DownloadOptions
+from labelplan.features.validations.files import Frozen
+from labelplan.features.validations.standing import read_history
+from labelplan.kit.schemas import Body, Size
+from labelplan.loadfiles.overlays import MEDIA_TYPES, write_overlay
+from labelplan.tables.validations import Validation
+
+
+class DrawOptions(DownloadOptions):
+    unlabeled: bool = False
+    """Only those that still await a label."""
+    limit: Size | None = None
+    """Only the first so many. With `unlabeled`, the next to read."""
+
+
+class PopulationOptions(Body):
+    format: Literal["csv", "dat", "txt"] = "csv"
+    stratum: StratumName | None = None
+    """Only this one. A TXT holds IDs alone, so it needs one."""
+
+
+def download_draw(call: Call, validation: Validation, options: DrawOptions) -> Response:
+    labeled = {label.id for label in read_history(call.db, validation)} if options.unlabeled else set()
+    ids = Frozen(call.blobs, validation).ids(options.limit and options.limit + len(labeled)).to_pylist()
+    return download_ids(
+        call, validation, [each for each in ids if each not in labeled][: options.limit], options
+    )
+
+
+def download_population(call: Call, validation: Validation, options: PopulationOptions) -> Response:
+    if validation.is_blinded:
+        raise Conflict("A blind validation shows its strata only after the verdict. Label the sample first.")
+    names = STRATA[validation.protocol.design]
+    if options.stratum not in names and (options.stratum or options.format == "txt"):
+        raise InvalidInput(
+            f"stratum: name one of {', '.join(names)}; or leave it out and ask for csv or dat."
+        )
+    frozen = Frozen(call.blobs, validation)
+    sets = {name: frozen.stratum(name) for name in names if options.stratum in (name, None)}
+    lines = write_overlay(
+        (each for ids in sets.values() for each in ids),
+        options.format,
+        columns={"stratum": (name for name, ids in sets.items() for _ in ids)},
+    )
+    headers = {"Content-Disposition": f'attachment; filename="{validation.id}-population.{options.format}"'}
+    return StreamingResponse(lines, headers=headers, media_type=MEDIA_TYPES[options.format])

@@ -1,0 +1,110 @@
+"""A validation's fresh labels. The upload that completes the sample brings the verdict with it."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+
+from labelplan.certification.validation.history import latest
+from labelplan.certification.validation.schemas import LabeledValidation, LabelReceipt
+from labelplan.certification.validation.verdicts import Value
+from labelplan.core.call import Call
+from labelplan.errors import InvalidInput, TooLarge
+from labelplan.features.labels.codes import Code
+from labelplan.features.labels.reading import Known, Received, read_json, read_overlay
+from labelplan.features.labels.schemas import LabelsRequest, OverlayOptions
+from labelplan.features.validations import standing
+from labelplan.features.validations.files import Frozen
+from labelplan.features.validations.service import decide
+from labelplan.http.uploads import Upload
+from labelplan.tables.base import lock, now
+from labelplan.tables.reviews import Review
+from labelplan.tables.validations import LabelUpload, Validation
+
+# An overlay is read within the request. This holds 3,000 documents with their text, or millions without.
+MAX_OVERLAY_BYTES = 256 * 2**20
+_STATE = ("uploads", "verdict", "verdict_upload", "decided_at")
+_VALUES: dict[int, Value] = {Code.POSITIVE: "positive", Code.NEGATIVE: "negative", Code.NEUTRAL: "neutral"}
+
+
+def add_labels(call: Call, validation: Validation, upload: Upload) -> LabeledValidation:
+    """All or none. The slow work comes before the lock, and is redone if another request got in first."""
+    drawn = Frozen(call.blobs, validation).ids()
+    received = _read(call, validation, upload, Known(drawn, "this validation's draw"))
+    seen = validation.uploads, validation.decided_at
+    with call.db.no_autoflush:
+        record, answer = _apply(call, validation, drawn, received)
+        outcome = {name: getattr(validation, name) for name in _STATE}
+        lock(call.db, validation)
+    if seen != (validation.uploads, validation.decided_at):
+        record, answer = _apply(call, validation, drawn, received)
+    else:
+        for name, value in outcome.items():
+            setattr(validation, name, value)
+    if record.ids:
+        call.db.add(record)
+    return answer
+
+
+def _apply(
+    call: Call, validation: Validation, drawn: pa.Array, received: Received
+) -> tuple[LabelUpload, LabeledValidation]:
+    """Changes `validation`, and stores nothing."""
+    history = standing.read_history(call.db, validation)
+    before, codes = latest(history), received.labels.codes_of(drawn)
+    places = codes.nonzero()[0]
+    values = [_VALUES[code] for code in codes[places].tolist()]
+    given = zip(drawn.take(places).to_pylist(), (places + 1).tolist(), values, strict=True)
+    new = [(each, number, value) for each, number, value in given if before.get(each) != value]
+    record = LabelUpload(
+        validation_id=validation.id,
+        upload=validation.uploads + 1,
+        key_id=call.key_id,
+        created_at=now(),
+        ids=[each for each, _, _ in new],
+        numbers=[number for _, number, _ in new],
+        codes=[value for _, _, value in new],
+    )
+    if new:
+        validation.uploads = record.upload
+        history += record.labels()
+        if validation.verdict is None:
+            decide(validation, Frozen(call.blobs, validation), history)
+    changed = sum(each in before for each in record.ids)
+    receipt = LabelReceipt(
+        added=len(new) - changed,
+        changed=changed,
+        unchanged=len(places) - len(new),
+        blank=received.blank,
+        repeated=received.repeated,
+        file=received.file,
+    )
+    answer = standing.describe_with(call, validation, standing.read_drawn(call, validation, history), history)
+    return record, LabeledValidation(**dict(answer), received=receipt)
+
+
+def _read(call: Call, validation: Validation, upload: Upload, known: Known) -> Received:
+    # Under another name: an export's column that is named after the review holds its old codes.
+    question = Review(name="Validation", coding=call.get(Review, validation.review_id).coding)
+    if upload.multipart:
+        upload.expect("file", "options")
+    options = upload.parse(OverlayOptions, "options") if upload.multipart else upload.parse(LabelsRequest)
+    if options.blank_clears:
+        raise InvalidInput(
+            "blank_clears: a validation's label can be changed, but not withdrawn. Leave it out."
+        )
+    if isinstance(options, LabelsRequest):
+        return read_json(options, question, known)
+    source = upload.parts["file"]
+    if source.seek(0, 2) > MAX_OVERLAY_BYTES:
+        raise TooLarge(f"The file is over {MAX_OVERLAY_BYTES:,} bytes. Export only the IDs and the codes.")
+    source.seek(0)
+    unpacked = min(call.settings.max_unpacked_bytes, MAX_OVERLAY_BYTES)
+    limits = call.settings.model_copy(update={"max_unpacked_bytes": unpacked})
+    # In the corpus's scratch folder, which is swept if this process dies.
+    with TemporaryDirectory(dir=call.blobs.folder(validation.corpus_id) / "scratch") as folder:
+        path, name = Path(folder) / "file", upload.filenames.get("file", "file")
+        with path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        return read_overlay(path, name, options, limits, question, known, lambda done, total: None)

@@ -1,0 +1,155 @@
+"""A validation as it stands now: its verdict, and all that has happened around it."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, undefer
+
+from labelplan.certification.validation.findings import add_findings
+from labelplan.certification.validation.history import ValidationLabel, counted, latest
+from labelplan.certification.validation.protocol import Drawn, commitment
+from labelplan.certification.validation.schemas import (
+    ListedValidation,
+    OtherValidation,
+    ValidationResponse,
+    ValidationSummary,
+)
+from labelplan.certification.validation.verdicts import Verdict
+from labelplan.certification.wording import documents
+from labelplan.core.call import Call
+from labelplan.features.labels import ledger
+from labelplan.features.labels.codes import Code
+from labelplan.features.validations.files import Frozen
+from labelplan.tables.audit import AuditEvent
+from labelplan.tables.base import Json
+from labelplan.tables.corpora import Corpus, Part
+from labelplan.tables.reviews import Review
+from labelplan.tables.validations import DRAW_EVENT, LabelUpload, Validation
+
+
+def read_history(db: Session, validation: Validation) -> list[ValidationLabel]:
+    """Oldest first, and no further than the record knows: an upload may land between the two reads."""
+    uploads = db.scalars(
+        select(LabelUpload)
+        .where(LabelUpload.validation_id == validation.id, LabelUpload.upload <= validation.uploads)
+        .order_by(LabelUpload.upload)
+    )
+    return [label for each in uploads for label in each.labels()]
+
+
+def summarize(call: Call, validation: Validation) -> ValidationSummary:
+    protocol, verdict = validation.protocol, validation.verdict or {}
+    return ValidationSummary(
+        **dict(protocol),
+        id=validation.id,
+        review_id=validation.review_id,
+        review_name=call.get(Review, validation.review_id).name,
+        corpus_id=validation.corpus_id,
+        created_at=validation.created_at,
+        status=verdict.get("status", "awaiting_labels"),
+        outcome=verdict.get("outcome"),
+        recall=verdict.get("recall"),
+    )
+
+
+def list_item(call: Call, validation: Validation) -> ListedValidation:
+    return ListedValidation(**dict(summarize(call, validation)), stale=any(_stale_reasons(call, validation)))
+
+
+def describe(call: Call, validation: Validation) -> ValidationResponse:
+    history = read_history(call.db, validation)
+    return describe_with(call, validation, read_drawn(call, validation, history), history)
+
+
+def describe_with(
+    call: Call, validation: Validation, drawn: Sequence[Drawn], history: Sequence[ValidationLabel]
+) -> ValidationResponse:
+    verdict = Verdict.model_validate(validation.verdict) if validation.verdict else None
+    others, stale = _others_on_corpus(call, validation), list(_stale_reasons(call, validation))
+    siblings = [each.verdict for each in others if each.verdict and each.review_id == validation.review_id]
+    answer = ValidationResponse(
+        **dict(summarize(call, validation)),
+        **validation.provenance,
+        corpus_version=validation.corpus_version,
+        ledger_position=validation.ledger_position,
+        population_hash=validation.population_hash,
+        nonce=None if validation.is_blinded else validation.nonce,
+        commitment=commitment(validation.protocol, validation.nonce),
+        verdict=verdict,
+        decided_at=validation.decided_at,
+        verdict_upload=validation.verdict_upload,
+        disputed=_disputed(call, validation, siblings),
+        stale=bool(stale),
+        stale_reasons=stale,
+        other_validations=[
+            OtherValidation(
+                **dict(summarize(call, other)),
+                overlap=validation.overlaps.get(other.id, 0) or other.overlaps.get(validation.id, 0),
+            )
+            for other in others
+        ],
+        draws_on_copies=_draws_on_copies(call, validation),
+        ids_url=f"{validation.url}/ids",
+        population_url=f"{validation.url}/population",
+        report_url=f"{validation.url}/report",
+    )
+    if verdict:
+        labels = latest(counted(answer, drawn, history, validation.verdict_upload or 0))
+        relevant = _relevant_elsewhere(call, validation, siblings)
+        answer.contradicted = [
+            each.id
+            for each in drawn[: verdict.sample]
+            if each.id in relevant and each.stratum != "produced" and labels.get(each.id) == "negative"
+        ]
+    add_findings(answer, drawn, history)
+    return answer
+
+
+def read_drawn(call: Call, validation: Validation, history: Sequence[ValidationLabel]) -> list[Drawn]:
+    """The draw; of a sequential one, as much as the labels can cover without a gap."""
+    count = len(history) if validation.protocol.design == "sequential" else None
+    return Frozen(call.blobs, validation).drawn(count)
+
+
+def _others_on_corpus(call: Call, validation: Validation) -> Sequence[Validation]:
+    others = select(Validation).where(
+        Validation.corpus_id == validation.corpus_id, Validation.id != validation.id
+    )
+    return call.db.scalars(others.options(undefer(Validation.overlaps)).order_by(Validation.id)).all()
+
+
+def _draws_on_copies(call: Call, validation: Validation) -> int:
+    logged = select(func.count()).where(
+        AuditEvent.tenant == validation.tenant,
+        AuditEvent.action == DRAW_EVENT,
+        AuditEvent.resource_id == validation.population_hash,
+        ~AuditEvent.path.startswith(f"/v1/corpora/{validation.corpus_id}/"),
+    )
+    return call.db.execute(logged).scalar_one()
+
+
+def _relevant_elsewhere(call: Call, validation: Validation, siblings: Sequence[Json]) -> set[str]:
+    since = ledger.read_lines(call.db, call.get(Review, validation.review_id), validation.ledger_position)
+    missed = (each for verdict in siblings for each in verdict["missed"])
+    return {*since.outcome().ids_with(Code.POSITIVE), *missed}
+
+
+def _disputed(call: Call, validation: Validation, siblings: Sequence[Json]) -> list[str]:
+    wrong = {each for verdict in siblings for each in verdict["wrongly_produced"]}
+    if not wrong or validation.protocol.design == "blind":
+        return []
+    return sorted(wrong.intersection(Frozen(call.blobs, validation).stratum("produced")))
+
+
+def _stale_reasons(call: Call, validation: Validation) -> Iterator[str]:
+    protocol, review = validation.protocol, call.get(Review, validation.review_id)
+    added = call.get(Corpus, validation.corpus_id).document_count - protocol.found - protocol.discarded
+    later = (Part.corpus_id == validation.corpus_id) & (Part.version > validation.corpus_version)
+    replaced = call.db.scalar(select(func.sum(Part.replaced_count)).where(later))
+    overturned = ledger.overturned_since(call.db, review, validation.ledger_position).ids_with(Code.POSITIVE)
+    if added:
+        yield f"Since the draw, the corpus has gained {documents(added)}, which the claim does not cover."
+    if replaced:
+        yield f"Since the draw, imports have replaced {documents(int(replaced))}."
+    if overturned:
+        yield f"The review no longer codes as relevant {documents(len(overturned))} that it had found."

@@ -1,1 +1,0 @@
-"""What an orchestrator and a monitor ask."""

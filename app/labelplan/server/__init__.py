@@ -1,0 +1,1 @@
+"""The assembled service: the app, serving it, backups and the console."""

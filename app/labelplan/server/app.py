@@ -1,0 +1,94 @@
+"""The ASGI application."""
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from prometheus_client import CollectorRegistry
+
+from labelplan import __version__
+from labelplan.core.runtime import Runtime
+from labelplan.features.batches import routes as batches
+from labelplan.features.calc import routes as calc
+from labelplan.features.corpora import routes as corpora
+from labelplan.features.estimates import routes as estimates
+from labelplan.features.forecasts import routes as forecasts
+from labelplan.features.imports import routes as imports
+from labelplan.features.labels import routes as labels
+from labelplan.features.operations import audit_routes, health_routes, job_routes
+from labelplan.features.reports import routes as reports
+from labelplan.features.reviews import routes as reviews
+from labelplan.features.samples import routes as samples
+from labelplan.features.scores import routes as scores
+from labelplan.features.selections import routes as selections
+from labelplan.features.studies import routes as studies
+from labelplan.features.validations import routes as validations
+from labelplan.http import openapi, problems
+from labelplan.http.limits import RateLimiter, tenant_turns
+from labelplan.http.observer import Observer
+from labelplan.jobs.watcher import Watcher
+from labelplan.server.console import routes as console
+
+_DESCRIPTION = """Which documents to label, how many to sample, and what recall can be claimed.
+
+Choose **Authorize** and paste an API key. Long work answers 202 with a job: poll it with `?wait=30`,
+then fetch its `result_url`."""
+_ROUTERS = (
+    corpora.router,
+    imports.router,
+    selections.router,
+    calc.router,
+    samples.router,
+    reviews.router,
+    labels.router,
+    scores.router,
+    batches.router,
+    estimates.router,
+    forecasts.router,
+    validations.router,
+    reports.router,
+    studies.router,
+    job_routes.router,
+    audit_routes.router,
+    health_routes.router,
+    console.router,
+)
+_TAGS = (
+    "Corpora",
+    "Imports",
+    "Selections",
+    "Jobs",
+    "Calculators",
+    "Samples",
+    "Reviews",
+    "Validations",
+    "Studies",
+)
+
+
+def create_app(runtime: Runtime) -> FastAPI:
+    app = FastAPIOffline(
+        title="labelplan",
+        version=__version__,
+        description=_DESCRIPTION,
+        openapi_tags=[{"name": tag} for tag in _TAGS],
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.runtime = runtime
+    app.state.rate_limiter = RateLimiter(runtime.settings.max_requests_per_second)
+    app.state.turns = tenant_turns()
+    app.state.watcher = Watcher(runtime)
+    app.state.metrics = CollectorRegistry()
+    app.add_middleware(Observer, registry=app.state.metrics)
+    problems.install(app)
+    for router in _ROUTERS:
+        app.include_router(router)
+    generate = app.openapi
+
+    def document() -> dict[str, object]:
+        if "securitySchemes" not in generate()["components"]:
+            openapi.complete(generate())
+        return generate()
+
+    app.openapi = document  # type: ignore[method-assign]
+    return app

@@ -1,0 +1,82 @@
+"""Puts the service together and runs it."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+
+import uvicorn
+from fastapi import FastAPI
+
+from labelplan.access.keys import ensure_first_key
+from labelplan.core.migrate import migrate
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
+from labelplan.errors import Conflict, InvalidInput
+from labelplan.features.selections.catalog import REPRESENTATIONS
+from labelplan.jobs.supervisor import embedded_worker
+from labelplan.jobs.sweeper import sweeping
+from labelplan.server.app import create_app
+
+
+class HttpServer(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        # Longer than clients keep a connection, so that the server never closes one that is about to be used.
+        super().__init__(
+            uvicorn.Config(
+                app, log_config=None, access_log=False, timeout_keep_alive=75, timeout_graceful_shutdown=20
+            )
+        )
+        self._watcher = app.state.watcher
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Unlike uvicorn's own, does not raise the signal again: the worker has still to be stopped."""
+        self.force_exit = self.should_exit
+        self.should_exit = self._watcher.closing = True
+
+
+@dataclass(frozen=True)
+class Assembled:
+    """A service that accepts connections, and answers them once it runs."""
+
+    server: HttpServer
+    listener: socket.socket
+    url: str
+    key_file: Path | None
+
+    def run(self) -> None:
+        self.server.run([self.listener])
+
+
+@contextmanager
+def assembled(settings: Settings, host: str, port: int) -> Iterator[Assembled]:
+    if settings.default_representation not in REPRESENTATIONS:
+        raise InvalidInput(f"LABELPLAN_DEFAULT_REPRESENTATION must be one of {', '.join(REPRESENTATIONS)}.")
+    with ExitStack() as running:
+        runtime = Runtime(settings)
+        running.callback(runtime.engine.dispose)
+        migrate(runtime.engine)
+        key_file = ensure_first_key(runtime)
+        listener = running.enter_context(listen(host, port))
+        if settings.broker_url:
+            from labelplan.jobs.broker import Publisher
+
+            runtime.wake = Publisher(settings.broker_url.get_secret_value()).wake
+        else:
+            running.enter_context(embedded_worker(runtime))
+        running.enter_context(sweeping(runtime))
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        yield Assembled(HttpServer(create_app(runtime)), listener, url, key_file)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise Conflict(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
+    # Connections inherit it; without it each answer can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

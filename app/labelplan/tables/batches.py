@@ -1,0 +1,18 @@
+from datetime import datetime
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from labelplan.tables.reviews import OfReview
+
+
+class Batch(OfReview):
+    """A selection that was served to a review. The two have one ID."""
+
+    __tablename__ = "batches"
+    noun = "batch"
+
+    id: Mapped[str] = mapped_column(
+        ForeignKey("selections.id", ondelete="CASCADE"), primary_key=True, sort_order=-3
+    )
+    released_at: Mapped[datetime | None]

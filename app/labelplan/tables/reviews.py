@@ -1,0 +1,39 @@
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from labelplan.tables.base import Json, OfCorpus
+
+
+class Review(OfCorpus):
+    __tablename__ = "reviews"
+    noun = "review"
+
+    name: Mapped[str]
+    query: Mapped[str | None]
+    coding: Mapped[Json]
+    """The fields of `labels.schemas.Coding`."""
+    ledger_position: Mapped[int] = mapped_column(default=0)
+    """The number of lines in its ledger. It moves only when some document's label does."""
+    positive: Mapped[int] = mapped_column(default=0)
+    negative: Mapped[int] = mapped_column(default=0)
+    neutral: Mapped[int] = mapped_column(default=0)
+
+    @property
+    def url(self) -> str:
+        return f"/v1/reviews/{self.id}"
+
+
+class OfReview(OfCorpus):
+    __abstract__ = True
+    review_id: Mapped[str] = mapped_column(ForeignKey("reviews.id", ondelete="CASCADE"), index=True)
+
+
+class ControlSet(OfReview):
+    """A sample that, with all its extensions, never trains this review's model."""
+
+    __tablename__ = "control_sets"
+    noun = "control"
+
+    sample_id: Mapped[str] = mapped_column(ForeignKey("samples.id", ondelete="CASCADE"), index=True)
+    labeled_before: Mapped[int]
+    """How many of its documents had a label when it was set aside."""

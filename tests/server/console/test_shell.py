@@ -1,0 +1,58 @@
+from playwright.sync_api import expect
+
+from labelplan.access.keys import revoke_key
+
+
+def test_sign_in_keeps_the_address_and_leaves_no_key_in_the_browser(visitor):
+    visitor.open("/corpora")
+    visitor.fill({"API key": "lp_mistyped"})
+    visitor.press("Sign in")
+    visitor.shows("unknown or revoked")
+    visitor.sign_in()
+    visitor.shows("No corpora yet")
+    assert visitor.page.evaluate("document.cookie") == ""
+    assert visitor.api.key not in str(visitor.page.context.storage_state())
+
+    visitor.press("Sign out")
+    expect(visitor.field("API key")).to_be_focused()
+    assert visitor.page.context.cookies() == []
+
+
+def test_revoked_key_leads_back_to_sign_in(console, sqlite_service):
+    with sqlite_service.runtime.transaction() as db:
+        revoke_key(db, console.api.key_id)
+    console.follow("Planner")
+    console.shows("Your session has ended")
+
+
+def test_missing_record_and_unknown_address_say_so(console):
+    for path in ("/corpora/corpus_00", "/corpora/ID", "/nowhere"):
+        console.open(path)
+        console.shows("There is nothing at this address")
+        console.follow("Go to the corpora")
+        console.shows("No corpora yet")
+
+
+def test_lost_connection_keeps_what_was_typed(console):
+    console.fill({"Name": "Kept"})
+    console.page.context.set_offline(True)
+    console.press("Create the corpus")
+    console.shows("The service did not answer")
+    console.page.context.set_offline(False)
+    console.press("Create the corpus")
+    expect(console.page.get_by_role("heading", level=1)).to_have_text("Kept")
+
+
+def test_every_section_of_an_empty_corpus_says_what_to_do(console):
+    console.open(f"/corpora/{console.api.corpus()}")
+    for section in ("Selections", "Samples", "Reviews", "Studies"):
+        console.follow(section)
+        expect(console.page).to_have_title(f"{section} · test · labelplan")
+        console.shows("Upload a load file first")
+
+
+def test_api_reference_is_drawn_with_no_outside_request(visitor):
+    visitor.page.goto(f"{visitor.api.url}/docs")
+    operation = visitor.page.locator("#operations-Corpora-create_corpus")
+    operation.locator(".opblock-summary-control").click()
+    expect(operation).to_contain_text('"name": "Example matter"')

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from xxhash import xxh64_intdigest
+
+from labelplan_worker.ml.ranking import model, teaching
+from labelplan_worker.ml.ranking.featurizer import Featurizer
+from labelplan_worker.ml.ranking.store import Store, write_store
+from tests.support.documents import documents
+
+MADE = documents(400)
+TEXTS = [each["text"] for each in MADE]
+TRUTH = np.array([each["topic"] == "safety" for each in MADE])
+
+
+@pytest.fixture(scope="module")
+def featurizer():
+    return Featurizer.fit(TEXTS, len(TEXTS), TEXTS)
+
+
+@pytest.fixture(scope="module")
+def store(featurizer, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("store")
+    keys = np.array([xxh64_intdigest(text.encode()) for text in TEXTS], np.uint64)
+    write_store(folder, [featurizer.transform(TEXTS)], keys)
+    return Store(folder)
+
+
+def test_a_text_s_features_do_not_depend_on_its_neighbours_or_on_saving(featurizer, tmp_path):
+    featurizer.save(tmp_path / "saved.npz")
+    texts = ["válvula leak", TEXTS[0], "", "安全 alarm", TEXTS[1]]
+    together = featurizer.transform(texts)
+    for row, text in enumerate(texts):
+        alone = Featurizer.load(tmp_path / "saved.npz").transform([text])
+        np.testing.assert_array_equal(alone.vectors[0], together.vectors[row])
+        np.testing.assert_array_equal(alone.terms.toarray()[0], together.terms.toarray()[row])
+
+
+def test_a_topic_is_learnt_in_spite_of_wrong_labels(store):
+    rows = np.arange(100)
+    coded = TRUTH[rows] ^ np.isin(rows, [0, 1, 2])
+    scores = model.fit(store, rows, coded).score_all(store)[100:]
+    assert scores[TRUTH[100:]].min() > scores[~TRUTH[100:]].max()
+
+
+def test_past_the_cap_a_sample_of_the_labels_trains_whatever_their_order(store, monkeypatch):
+    monkeypatch.setattr(model, "MAX_LABELS", 10)
+    rows = np.arange(300)
+    scores = model.fit(store, rows, TRUTH[rows]).score_all(store)
+    assert scores[TRUTH].min() > scores[~TRUTH].max()
+    np.testing.assert_array_equal(model.fit(store, rows[::-1], TRUTH[rows[::-1]]).score_all(store), scores)
+
+
+def test_spread_is_the_greedy_choice_by_its_definition(store):
+    features = store.take(np.arange(60))
+    doubt = np.random.default_rng(0).random(60) / 10
+    whole = np.hstack([features.vectors, features.terms.toarray()])
+    picks = []
+    for _ in range(15):
+        likeness = (whole @ whole[picks].T).max(1, initial=0)
+        picks.append(max(set(range(60)) - set(picks), key=(doubt - teaching._REDUNDANCY * likeness).item))
+    assert teaching.spread(features, doubt, 15).tolist() == picks
+    assert sorted(picks) != sorted(np.argsort(-doubt)[:15])

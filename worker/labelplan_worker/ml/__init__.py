@@ -1,0 +1,1 @@
+"""Machine learning on arrays. It knows nothing of jobs, HTTP or SQL."""

@@ -1,0 +1,1 @@
+"""Steps that know the job and the corpus."""

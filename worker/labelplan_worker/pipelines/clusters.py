@@ -1,0 +1,108 @@
+"""Strata by topic: k-means on a pool of the population, then every document to its nearest centre."""
+
+import re
+import warnings
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.preprocessing import normalize
+
+from labelplan.features.corpora.parts import NO_TEXT
+from labelplan.features.corpora.snapshot import Snapshot
+from labelplan.features.samples.schemas import ByClusters
+from labelplan.features.samples.strata import Partition
+from labelplan.kit.hashing import hashed_order
+from labelplan.tables.base import Json
+from labelplan_worker.ml.features import Rows, Vectors
+from labelplan_worker.ml.text.terms import TfIdf, count_terms, document_frequencies
+from labelplan_worker.pipelines.representation import represent
+from labelplan_worker.runtime.attempt import Attempt
+
+POOL = 10_000
+_BATCH = 5_000
+_VECTORS_HELD = 100_000
+_MAX_TERMS = 50_000
+_TERMS_SHOWN, _TEXTS_READ, _CHARACTERS_READ = 6, 100, 3_000
+
+Places = NDArray[np.int64]
+
+
+def by_clusters(job: Attempt, snapshot: Snapshot, rows: Rows, wanted: ByClusters) -> Partition:
+    """Cluster 1 is the largest. Documents with nothing to cluster on are a stratum of their own."""
+    name = wanted.representation or "lsa"
+    has_content = (snapshot.has_vector() if name == "supplied" else snapshot.text_hashes != NO_TEXT)[rows]
+    members, places = rows[has_content], np.full(len(rows), wanted.clusters)
+    strata: list[Json] = [{"name": f"cluster {number + 1}"} for number in range(wanted.clusters)]
+    if len(members):
+        pool = hashed_order(snapshot.ids_at(members), "clusters")[:POOL]
+        assign = _by_terms if name == "lsa" else _by_vectors
+        clusters = assign(job, snapshot, members, pool, name, min(wanted.clusters, len(pool)))
+        largest_first = np.argsort(-np.bincount(clusters), kind="stable")
+        places[has_content] = clusters = np.argsort(largest_first)[clusters]
+        for stratum, terms in zip(
+            strata, _telling_words(snapshot, members[pool], clusters[pool]), strict=False
+        ):
+            stratum["terms"] = terms
+    return Partition.of([*strata, {"name": "(no vector)" if name == "supplied" else "(no text)"}], places)
+
+
+def _by_vectors(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Places, name: str, count: int) -> Places:
+    def directions(some: Rows) -> Vectors:
+        return np.asarray(normalize(represent(job, snapshot, some, name).features.vectors), np.float32)
+
+    model = _k_means(directions(rows[pool]), count)
+    batches = np.array_split(rows, 1 + len(rows) // _VECTORS_HELD)
+    return np.concatenate([model.predict(directions(batch)) for batch in batches], dtype=np.int64)
+
+
+def _by_terms(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Places, name: str, count: int) -> Places:
+    """Only the pool gets vectors. The rest meet the centres as weighted terms, a batch at a time."""
+    clusters = _k_means(represent(job, snapshot, rows[pool], name).features.vectors, count).labels_
+    if len(pool) == len(rows):
+        return np.asarray(clusters[np.argsort(pool)], np.int64)
+    progress, counts = job.stage("clustering"), count_terms(snapshot.texts(rows[pool]))
+    tfidf = TfIdf.fit(document_frequencies(counts), len(pool), _MAX_TERMS)
+    membership = csr_array((np.ones(len(pool), np.float32), (clusters, np.arange(len(pool)))))
+    sums = (membership @ tfidf.weigh(counts)).toarray()
+    centres = np.ascontiguousarray((sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)).T)
+    nearest, done = np.empty(len(rows), np.int64), 0
+    for table in snapshot.scan(["text"], rows):
+        for batch in table.to_batches(_BATCH):
+            weighted = tfidf.weigh(count_terms(batch["text"].to_pylist()))
+            nearest[done : done + len(batch)] = (weighted @ centres).argmax(axis=1)
+            done += len(batch)
+            progress(done, len(rows))
+    return nearest
+
+
+def _k_means(vectors: Vectors, count: int) -> KMeans:
+    # Copies can leave fewer distinct points than clusters. The empty clusters are dropped later.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return KMeans(count, n_init=5 if count <= 30 else 1, max_iter=50, random_state=0).fit(vectors)
+
+
+def _telling_words(snapshot: Snapshot, rows: Rows, clusters: Places) -> list[list[str]]:
+    """For each cluster, the words whose share of its documents most exceeds their share of all."""
+    read = np.concatenate([np.flatnonzero(clusters == each)[:_TEXTS_READ] for each in np.unique(clusters)])
+    sizes = np.bincount(clusters[read])
+    holders: list[Counter[str]] = [Counter() for _ in sizes]
+    for cluster, text in zip(clusters[read].tolist(), snapshot.texts(rows[read]), strict=True):
+        words = re.findall(r"\b[^\W\d_]{3,20}\b", text[:_CHARACTERS_READ].lower())
+        holders[cluster].update(set(words) - ENGLISH_STOP_WORDS)
+    everywhere: Counter[str] = Counter()
+    for held in holders:
+        everywhere.update(held)
+
+    def telling(held: Counter[str], size: int) -> list[str]:
+        excess = {
+            word: count / size - everywhere[word] / len(read) for word, count in held.items() if count > 1
+        }
+        ranked = sorted(excess, key=lambda word: (-excess[word], word))
+        return [word for word in ranked[:_TERMS_SHOWN] if excess[word] > 0]
+
+    return list(map(telling, holders, sizes.tolist()))

@@ -1,0 +1,138 @@
+"""Runs one claimed job to its end. Both deployments come through here."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+
+from labelplan.core import blobs
+from labelplan.core.failures import DATABASE_DOWN, explain
+from labelplan.core.runtime import Runtime
+from labelplan.errors import LabelplanError, OutOfSpace
+from labelplan.jobs import leases, strays
+from labelplan.kit.logs import facts
+from labelplan.kit.periodic import every
+from labelplan.loadfiles.faults import BadRows
+from labelplan.tables.base import now
+from labelplan.tables.jobs import FAULTS_FILE, Job
+from labelplan_worker.runtime.attempt import Attempt, Cancelled, Finish, Handlers, StartAgain
+
+log = logging.getLogger(__name__)
+_BEAT_SECONDS = 0.5
+
+
+def run_next(
+    runtime: Runtime, claimant: leases.Claimant, handlers: Handlers, stopping: Callable[[], bool]
+) -> bool:
+    """False if there was no job to claim."""
+    job = leases.claim(runtime, claimant)
+    if job is None:
+        return False
+    began = time.monotonic()
+    log.info("job started", extra=facts(job=job.id, kind=job.kind, attempt=job.attempt))
+    attempt = Attempt(runtime, job, claimant, handlers, stopping)
+    with every(min(_BEAT_SECONDS, runtime.settings.lease_seconds / 8), _heartbeat(attempt)):
+        outcome = _run(attempt)
+    with suppress(*DATABASE_DOWN):
+        strays.tidy_after(runtime, job)
+    seconds = round(time.monotonic() - began, 3)
+    log.info("job ended", extra=facts(job=job.id, kind=job.kind, outcome=outcome, seconds=seconds))
+    return True
+
+
+def _heartbeat(attempt: Attempt) -> Callable[[], None]:
+    renewed = time.monotonic()
+
+    def beat() -> None:
+        nonlocal renewed
+        due = time.monotonic() - renewed > attempt.settings.lease_seconds / 4
+        attempt.heartbeat(renew=due)
+        if due:
+            renewed = time.monotonic()
+
+    return beat
+
+
+def _run(attempt: Attempt) -> str:
+    try:
+        finish = _handle(attempt)
+        return _persist(attempt, lambda: _succeed(attempt, finish), needs_room=True)
+    except Cancelled:
+        return "interrupted"
+    except StartAgain:
+        return _persist(attempt, lambda: _hand_back(attempt, crashed=False))
+    except Exception as error:
+        if not isinstance(error, LabelplanError):
+            log.exception("job failed", extra=facts(job=attempt.id))
+        reason = explain(error)
+        if isinstance(error, DATABASE_DOWN) and not isinstance(reason, OutOfSpace):
+            # It counts, since a statement that can never work raises the same errors as an outage.
+            return _persist(attempt, lambda: _hand_back(attempt, crashed=True))
+        return _persist(attempt, lambda: _fail(attempt, reason))
+
+
+def _handle(attempt: Attempt) -> Finish:
+    store, job = attempt.runtime.blobs, attempt.record
+    if not store.folder(job.corpus_id).exists():
+        raise LabelplanError(
+            "The worker cannot find the corpus's files. The operator must give every worker the service's "
+            "data folder, with --data-dir or LABELPLAN_DATA_DIR."
+        )
+    try:
+        finish: Finish = import_module(attempt.handlers[job.kind]).run(attempt)
+    except BadRows as error:
+        error.members["faults_url"] = attempt.keep_faults(error.all_faults)
+        raise
+    finally:
+        blobs.remove(store.scratch(job.corpus_id, job.id, job.attempt))
+    if (outputs := store.outputs(job.corpus_id, job.id, job.attempt)).exists():
+        blobs.make_durable(outputs)
+    return finish
+
+
+def _succeed(attempt: Attempt, finish: Finish) -> str:
+    total = attempt.progress["total"] or 1
+    with attempt.runtime.transaction() as db:
+        done = {"stage": "done", "done": total, "total": total}
+        # The job's row first: it is the lock that keeps a cancellation or a second attempt out.
+        if not leases.write(db, attempt.record, status="succeeded", ended_at=now(), progress=done):
+            return "interrupted"
+        db.get_one(Job, attempt.id).result_url = finish(db)
+    return "succeeded"
+
+
+def _fail(attempt: Attempt, reason: LabelplanError) -> str:
+    job = attempt.record
+    with attempt.read() as db:
+        # A commit that seemed to fail may have gone through, and then the files are a result's.
+        if not leases.is_held(db, job):
+            return "interrupted"
+    # The files go first: on a full disk, that makes room to record the failure.
+    with suppress(FileNotFoundError):
+        for file in attempt.runtime.blobs.outputs(job.corpus_id, job.id, job.attempt).iterdir():
+            if file.name != FAULTS_FILE or isinstance(reason, OutOfSpace):
+                blobs.remove(file)
+    with attempt.runtime.transaction() as db:
+        held = leases.write(db, job, status="failed", ended_at=now(), error=reason.problem())
+    return "failed" if held else "interrupted"
+
+
+def _hand_back(attempt: Attempt, *, crashed: bool) -> str:
+    leases.take_back(attempt.runtime, leases.still_held(attempt.record), crashed=crashed)
+    return "interrupted"
+
+
+def _persist(attempt: Attempt, write: Callable[[], str], *, needs_room: bool = False) -> str:
+    """Outlast a restart of the database. If it stays away, the lease runs out and the job is run again."""
+    deadline = time.monotonic() + 3 * attempt.settings.lease_seconds
+    while True:
+        try:
+            return write()
+        except DATABASE_DOWN as error:
+            if needs_room and isinstance(explain(error), OutOfSpace):
+                raise
+            log.warning("could not record the job's end", exc_info=True, extra=facts(job=attempt.id))
+            if attempt.stopping() or time.monotonic() > deadline:
+                return "unrecorded"
+            time.sleep(_BEAT_SECONDS)
