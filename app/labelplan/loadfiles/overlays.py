@@ -13,12 +13,6 @@ from labelplan.loadfiles.headers import key
 OverlayFormat = Literal["txt", "csv", "dat"]
 Cell = str | int | float | None
 
-MEDIA_TYPES: Mapping[OverlayFormat, str] = {
-    "txt": "text/plain; charset=utf-8",
-    "csv": "text/csv; charset=utf-8",
-    "dat": "text/plain; charset=utf-8",
-}
-
 _LINES_PER_CHUNK = 5000
 # Other separators are quoted too: a spreadsheet set to semicolons would start a new cell there.
 _NEEDS_QUOTES = re.compile(r'[",;|^þ\t\r\n\x14]|^\s|\s$')

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 import orjson
 from fastapi import Query, Response
-from fastapi.responses import StreamingResponse
 
 from labelplan.core.call import Call
 from labelplan.features.corpora.families import with_families
 from labelplan.features.corpora.schemas import DownloadOptions, Ids
 from labelplan.features.corpora.service import snapshot_of
-from labelplan.loadfiles.overlays import MEDIA_TYPES, Cell, write_overlay
+from labelplan.http.downloads import attachment
+from labelplan.loadfiles.overlays import Cell, write_overlay
 from labelplan.tables.base import OfCorpus
 from labelplan.tables.corpora import Corpus
 
@@ -41,5 +41,4 @@ def download_ids(call: Call, source: OfCorpus, ids: Sequence[str], options: Down
         bom=options.bom,
         columns=columns,
     )
-    headers = {"Content-Disposition": f'attachment; filename="{source.id}.{options.format}"'}
-    return StreamingResponse(lines, headers=headers, media_type=MEDIA_TYPES[options.format])
+    return attachment(lines, f"{source.id}.{options.format}")

@@ -1,6 +1,5 @@
 import orjson
 from fastapi import Response
-from fastapi.responses import StreamingResponse
 
 from labelplan.core.call import Call
 from labelplan.errors import InvalidInput
@@ -22,9 +21,10 @@ from labelplan.features.samples.schemas import (
 )
 from labelplan.features.selections import catalog
 from labelplan.features.selections.service import check_content
+from labelplan.http.downloads import attachment
 from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
-from labelplan.loadfiles.overlays import MEDIA_TYPES, OverlayFormat, write_overlay
+from labelplan.loadfiles.overlays import OverlayFormat, write_overlay
 from labelplan.tables.base import Json
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.samples import Draw, Sample
@@ -130,6 +130,5 @@ def download_population(call: Call, sample: Sample, format: OverlayFormat | None
     named = [names[place] for place in frame.places.tolist()]
     if format is None:
         return Response(orjson.dumps({"ids": frame.ids, "strata": named}), media_type="application/json")
-    headers = {"Content-Disposition": f'attachment; filename="{sample.id}-population.{format}"'}
     lines = write_overlay(frame.ids, format, columns={"stratum": named})
-    return StreamingResponse(lines, headers=headers, media_type=MEDIA_TYPES[format])
+    return attachment(lines, f"{sample.id}-population.{format}")

@@ -3,7 +3,6 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 from fastapi import Response
-from fastapi.responses import StreamingResponse
 from sqlalchemy import delete
 
 from labelplan.core.call import Call
@@ -19,10 +18,11 @@ from labelplan.features.scores.schemas import (
     ScoresSummary,
     Source,
 )
+from labelplan.http.downloads import attachment
 from labelplan.http.uploads import Upload
 from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
-from labelplan.loadfiles.overlays import MEDIA_TYPES, write_overlay
+from labelplan.loadfiles.overlays import write_overlay
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.reviews import Review
 from labelplan.tables.scores import ScoreSet
@@ -120,5 +120,4 @@ def download(call: Call, review: Review, options: ScoreDownload) -> Response:
         bom=options.bom,
         columns={"score": table["score"].to_pylist()},
     )
-    headers = {"Content-Disposition": f'attachment; filename="{scores.id}.{options.format}"'}
-    return StreamingResponse(lines, headers=headers, media_type=MEDIA_TYPES[options.format])
+    return attachment(lines, f"{scores.id}.{options.format}")

@@ -12,6 +12,7 @@ from labelplan.features.studies.schemas import (
     StudySummary,
     TableName,
 )
+from labelplan.http.downloads import attachment
 from labelplan.http.paging import Paging, page
 from labelplan.http.routing import Caller, api_router
 from labelplan.jobs.schemas import JobResponse
@@ -58,9 +59,8 @@ def get_study_runs(call: Caller, study_id: str) -> StudyRuns:
 def download_study_table(call: Caller, study_id: str, table: TableName) -> Response:
     """One of the study's tables, as CSV."""
     study = call.get(Study, study_id)
-    headers = {"Content-Disposition": f'attachment; filename="{study.id}-{table}.csv"'}
     rows = export.rows_of(table, {"runs": study.runs} if table == "runs" else study.result)
-    return Response(export.to_csv(rows), headers=headers, media_type="text/csv")
+    return attachment([export.to_csv(rows)], f"{study.id}-{table}.csv")
 
 
 @router.get("/studies/{study_id}/plots/{plot}", **_as(*_IMAGE_TYPES.values()))

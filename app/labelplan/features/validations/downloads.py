@@ -3,7 +3,6 @@
 from typing import Literal
 
 from fastapi import Response
-from fastapi.responses import StreamingResponse
 
 from labelplan.certification.validation.protocol import STRATA, StratumName
 from labelplan.core.call import Call
@@ -12,8 +11,9 @@ from labelplan.features.corpora.downloads import download_ids
 from labelplan.features.corpora.schemas import DownloadOptions
 from labelplan.features.validations.files import Frozen
 from labelplan.features.validations.standing import read_history
+from labelplan.http.downloads import attachment
 from labelplan.kit.schemas import Body, Size
-from labelplan.loadfiles.overlays import MEDIA_TYPES, write_overlay
+from labelplan.loadfiles.overlays import write_overlay
 from labelplan.tables.validations import Validation
 
 
@@ -53,5 +53,4 @@ def download_population(call: Call, validation: Validation, options: PopulationO
         options.format,
         columns={"stratum": (name for name, ids in sets.items() for _ in ids)},
     )
-    headers = {"Content-Disposition": f'attachment; filename="{validation.id}-population.{options.format}"'}
-    return StreamingResponse(lines, headers=headers, media_type=MEDIA_TYPES[options.format])
+    return attachment(lines, f"{validation.id}-population.{options.format}")
