@@ -16,7 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.mails import make_mails
-from labelplan_worker.ml.features import Features, Fit, Task, Vectors, directions
+from labelplan_worker.ml.features import Features, Fit, Task, Vectors
+from labelplan_worker.ml.linalg import directions
 from labelplan_worker.ml.representations import lsa
 from labelplan_worker.ml.selectors import facility_location
 from tests.support.deployments import deployed

@@ -62,19 +62,3 @@ class Fit:
 
     dimensions: int | None = None
     progress: Progress = ignore_progress
-
-
-def directions(vectors: Vectors) -> Vectors:
-    """Unit vectors from the mean, whose cosines mean the same for any representation. Zero stays zero."""
-    filled = vectors.any(1, keepdims=True)
-    scaled = vectors / np.abs(vectors).max(initial=1e-30)
-    return unit_rows((scaled - scaled.sum(0) / max(int(filled.sum()), 1)) * filled)
-
-
-def unit_rows(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-5), np.float32)
-
-
-def leading_axes(centred: Vectors, count: int) -> Vectors:
-    """As columns, up to `count` directions of greatest spread, the greatest first."""
-    return np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1][:, : -count - 1 : -1])

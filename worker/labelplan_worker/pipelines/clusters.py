@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-from sklearn.preprocessing import normalize
 
 from labelplan.features.corpora.parts import NO_TEXT
 from labelplan.features.corpora.snapshot import Snapshot
@@ -19,6 +18,7 @@ from labelplan.features.samples.strata import Partition
 from labelplan.kit.hashing import hashed_order
 from labelplan.tables.base import Json
 from labelplan_worker.ml.features import Rows, Vectors
+from labelplan_worker.ml.linalg import unit_rows
 from labelplan_worker.ml.text.terms import TfIdf, count_terms, document_frequencies
 from labelplan_worker.pipelines.representation import represent
 from labelplan_worker.runtime.attempt import Attempt
@@ -53,7 +53,8 @@ def by_clusters(job: Attempt, snapshot: Snapshot, rows: Rows, wanted: ByClusters
 
 def _by_vectors(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Places, name: str, count: int) -> Places:
     def directions(some: Rows) -> Vectors:
-        return np.asarray(normalize(represent(job, snapshot, some, name).features.vectors), np.float32)
+        vectors = represent(job, snapshot, some, name).features.vectors
+        return unit_rows(vectors / np.abs(vectors).max(initial=1e-30))
 
     model = _k_means(directions(rows[pool]), count)
     batches = np.array_split(rows, 1 + len(rows) // _VECTORS_HELD)
@@ -69,7 +70,7 @@ def _by_terms(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Places, name: 
     tfidf = TfIdf.fit(document_frequencies(counts), len(pool), _MAX_TERMS)
     membership = csr_array((np.ones(len(pool), np.float32), (clusters, np.arange(len(pool)))))
     sums = (membership @ tfidf.weigh(counts)).toarray()
-    centres = np.ascontiguousarray((sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)).T)
+    centres = np.ascontiguousarray(unit_rows(sums).T)
     nearest, done = np.empty(len(rows), np.int64), 0
     for table in snapshot.scan(["text"], rows):
         for batch in table.to_batches(_BATCH):

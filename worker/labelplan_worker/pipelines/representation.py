@@ -1,7 +1,5 @@
 """Rows of a corpus as features, under any representation's name, through the corpus's cache."""
 
-import os
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from hashlib import sha256
 from importlib import import_module
@@ -17,9 +15,11 @@ from labelplan.features.selections.catalog import model_of
 from labelplan_worker.ml.features import Features, Fit, Rows
 from labelplan_worker.ml.representations import hybrid
 from labelplan_worker.pipelines.embeddings import embed
+from labelplan_worker.pipelines.eviction import cached_recent
 from labelplan_worker.runtime.attempt import Attempt
 
 _FITS_KEPT = 12
+"""Each new seed on a large corpus makes a new pool, so fits would pile up."""
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,14 @@ def _fitted(job: Attempt, snapshot: Snapshot, rows: Rows, name: str, dimensions:
     # Fitted in the order of the texts' hashes, so that neither row order nor a seed changes the result.
     order = np.argsort(snapshot.text_hashes[rows], kind="stable")
     key = sha256(f"{name} {dimensions} {__version__}".encode() + snapshot.text_hashes[rows[order]].tobytes())
-    entry = f"fitted/{key.hexdigest()[:24]}"
-    with suppress(FileNotFoundError):
-        os.utime(job.cache / entry)
-        return _load(job.cache / entry / "features.npz").take(np.argsort(order))
-    fit = Fit(dimensions, job.stage("representing"))
-    kernel = import_module(f"labelplan_worker.ml.representations.{name}")
-    features: Features = kernel.represent(snapshot.texts(rows[order]), fit)
-    _evict_old_fits(job, job.cached(entry, lambda folder: _save(features, folder / "features.npz")).parent)
-    return features.take(np.argsort(order))
+
+    def build(folder: Path) -> None:
+        fit = Fit(dimensions, job.stage("representing"))
+        kernel = import_module(f"labelplan_worker.ml.representations.{name}")
+        _save(kernel.represent(snapshot.texts(rows[order]), fit), folder / "features.npz")
+
+    folder = cached_recent(job, f"fitted/{key.hexdigest()[:24]}", build, _FITS_KEPT)
+    return _load(folder / "features.npz").take(np.argsort(order))
 
 
 def _save(features: Features, file: Path) -> None:
@@ -81,10 +80,3 @@ def _load(file: Path) -> Features:
             parts = tuple(stored[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
             values[name] = sparse.csr_array(parts, tuple(stored[f"{name}.shape"]))
     return Features(**values)
-
-
-def _evict_old_fits(job: Attempt, folder: Path) -> None:
-    """Each new seed on a large corpus makes a new pool, so these would pile up."""
-    with suppress(FileNotFoundError):
-        for old in sorted(folder.iterdir(), key=lambda entry: -entry.stat().st_mtime)[_FITS_KEPT:]:
-            old.rename(job.scratch / old.name)

@@ -1,7 +1,6 @@
 """A corpus's ranking features through its cache, and the labels that a review's model may learn from."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +22,7 @@ from labelplan_worker.ml.ranking.model import Model
 from labelplan_worker.ml.ranking.store import Store, write_store
 from labelplan_worker.ml.ranking.threads import map_ahead
 from labelplan_worker.ml.text.terms import MAX_CHARACTERS
+from labelplan_worker.pipelines.eviction import cached_recent
 from labelplan_worker.runtime.attempt import Attempt
 
 _VERSIONS_KEPT = 2
@@ -41,13 +41,8 @@ def training_set(db: Session, review: Review, snapshot: Snapshot) -> tuple[Rows,
 
 def ranking_features(job: Attempt, snapshot: Snapshot) -> Store:
     """Built once for each version of a corpus, in two passes over its texts, and shared by its reviews."""
-    folder = job.cached(f"ranking/{__version__}-{snapshot.version}", lambda new: _build(job, snapshot, new))
-    store = Store(folder)
-    with suppress(FileNotFoundError):
-        for old in sorted(folder.parent.iterdir(), key=lambda each: -each.stat().st_mtime)[_VERSIONS_KEPT:]:
-            if old != folder:
-                old.rename(job.scratch / old.name)
-    return store
+    name = f"ranking/{__version__}-{snapshot.version}"
+    return Store(cached_recent(job, name, lambda folder: _build(job, snapshot, folder), _VERSIONS_KEPT))
 
 
 def query_likeness(store: Store, query: str) -> Vectors:

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from scipy.sparse import random_array
 
-from labelplan_worker.ml.features import Features, Fit, Task, directions
+from labelplan_worker.ml.features import Features, Fit, Task
+from labelplan_worker.ml.linalg import directions
 from labelplan_worker.ml.representations import lsa
 from labelplan_worker.ml.selectors import coverage, facility_location
 from labelplan_worker.ml.selectors.coverage import greedy, reading, rehearsal, survey, wording

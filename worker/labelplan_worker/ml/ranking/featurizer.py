@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
-from labelplan_worker.ml.features import Features, Vectors, unit_rows
+from labelplan_worker.ml.features import Features, Vectors
+from labelplan_worker.ml.linalg import Axes, principal_axes, unit_rows
 from labelplan_worker.ml.ranking.counting import count_views
 from labelplan_worker.ml.ranking.layout import count_layouts
 from labelplan_worker.ml.ranking.threads import map_ahead
 from labelplan_worker.ml.ranking.vocabulary import Tally, Vocabulary
-from labelplan_worker.ml.representations.lsa import principal_axes
 from labelplan_worker.ml.text.terms import TfIdf, document_frequencies, small_batches
 
 FIT_DOCUMENTS = 20_000
@@ -24,19 +24,6 @@ _STEMS, _PAIRS, _WORDS, _TOPICS, _LAYOUT = 0.5, 0.35, 0.15, 0.05, 0.15
 _SUPPLIED = 0.3
 _TOPIC_COUNT, _LAYOUT_COUNT = 50, 46
 _TOPIC_TERMS = 50_000
-
-
-@dataclass(frozen=True)
-class Axes:
-    """Principal axes, and the mean row's place on them."""
-
-    axes: Vectors
-    centre: Vectors
-
-    def project(self, rows: csr_array) -> Vectors:
-        projected: Vectors = rows[:, : len(self.axes)] @ self.axes - self.centre
-        projected[np.diff(rows.indptr) == 0] = 0
-        return projected
 
 
 @dataclass(frozen=True)
@@ -62,10 +49,8 @@ class Featurizer:
         stems = _stack(vocabularies[0].weigh(count_views(batch, bits)[0], len(batch)) for batch in batches)
         layouts = _stack(count_layouts(batch) for batch in batches)
         weights = TfIdf.fit(document_frequencies(layouts), len(sample))
-        topics = Axes(*principal_axes(stems[:, :_TOPIC_TERMS], _TOPIC_COUNT))
-        return cls(
-            vocabularies, topics, weights, Axes(*principal_axes(weights.weigh(layouts), _LAYOUT_COUNT))
-        )
+        topics = principal_axes(stems[:, :_TOPIC_TERMS], _TOPIC_COUNT)
+        return cls(vocabularies, topics, weights, principal_axes(weights.weigh(layouts), _LAYOUT_COUNT))
 
     def transform(self, texts: Iterable[str]) -> Features:
         batches = [self._transform_batch(batch) for batch in small_batches(texts)]

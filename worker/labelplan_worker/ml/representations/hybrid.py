@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from labelplan_worker.ml.features import Features, Vectors
+from labelplan_worker.ml.linalg import directions, unit_rows
 
 
 def join(lsa: Features, encoded: Vectors) -> Features:
     """Unit vectors whose cosine is the mean of the two halves' cosines. LSA's columns come first."""
     # An encoder's vectors share a large common direction, which says nothing about any one document.
-    halves = normalize(lsa.vectors), normalize(encoded - encoded.mean(axis=0))
-    return replace(lsa, vectors=normalize(np.hstack(halves, dtype=np.float32), copy=False))
+    halves = unit_rows(lsa.vectors), directions(encoded)
+    return replace(lsa, vectors=unit_rows(np.hstack(halves)))

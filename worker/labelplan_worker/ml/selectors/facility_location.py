@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from labelplan_worker.ml.arrays import Array, namespace, to_device, to_numpy
-from labelplan_worker.ml.features import Features, Rows, Task, Vectors, directions
+from labelplan_worker.ml.features import Features, Rows, Task, Vectors
+from labelplan_worker.ml.linalg import directions
 
 SAMPLE = 2500
 FIRST_PICKS = 64

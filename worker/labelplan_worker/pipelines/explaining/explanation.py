@@ -16,7 +16,8 @@ from labelplan.features.selections.schemas import (
     Pick,
     PickPoint,
 )
-from labelplan_worker.ml.features import Progress, Rows, directions
+from labelplan_worker.ml.features import Progress, Rows
+from labelplan_worker.ml.linalg import directions
 from labelplan_worker.pipelines.explaining.layout import lay_out
 from labelplan_worker.pipelines.explaining.nearest import NOBODY, Nearest
 from labelplan_worker.pipelines.selection import Pool

@@ -11,7 +11,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from labelplan_worker.ml.features import Features, Rows, Task, Vectors, directions, leading_axes
+from labelplan_worker.ml.features import Features, Rows, Task, Vectors
+from labelplan_worker.ml.linalg import directions, principal_axes
 from labelplan_worker.ml.selectors.coverage.greedy import pick_in_block
 
 BLOCK = 8000
@@ -48,6 +49,6 @@ def _blocks(vectors: Vectors, rows: Rows) -> list[Rows]:
     if parts == 1:
         return [rows]
     unit = directions(vectors[rows])
-    order = np.argsort(unit @ leading_axes(unit, 1)[:, 0], kind="stable")
+    order = np.argsort(unit @ principal_axes(unit, 1).axes[:, 0], kind="stable")
     halves = np.split(rows[order], [len(rows) * (parts // 2) // parts])
     return [block for half in halves for block in _blocks(vectors, np.sort(half))]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from labelplan_worker.ml.features import Features, Vectors, directions, leading_axes, unit_rows
+from labelplan_worker.ml.features import Features, Vectors
+from labelplan_worker.ml.linalg import directions, principal_axes, unit_rows
 from labelplan_worker.ml.text.terms import document_frequencies
 
 NEIGHBOURS = 10
@@ -39,7 +40,7 @@ def survey(features: Features, pause: Callable[[], None]) -> Survey:
     unit = directions(features.vectors)
     kernel = _gaussian(unit) if features.terms is None else _cosines(features.terms)
     pause()
-    unit = unit @ leading_axes(unit, SCALES[-1])
+    unit = unit @ principal_axes(unit, min(SCALES[-1], unit.shape[1])).axes
     scaled = unit_rows(np.hstack([unit_rows(unit[:, :width]) for width in SCALES]))
     closeness = scaled @ (1.5 * scaled.T)
     closeness += kernel
@@ -50,7 +51,7 @@ def survey(features: Features, pause: Callable[[], None]) -> Survey:
     step = _graph(closeness)
     pause()
 
-    walked = scaled = scaled @ leading_axes(scaled, SCALES[-1])
+    walked = scaled = scaled @ principal_axes(scaled, SCALES[-1]).axes
     walks = []
     for count in range(1, WALKS[-1] + 1):
         walked = step @ walked
@@ -65,7 +66,7 @@ def survey(features: Features, pause: Callable[[], None]) -> Survey:
         signs.append((SPECIFICITY, _mean_rarity(features.terms, features.lengths)))
     plainness = np.exp(sum(weight * _standing(values, features.lengths) for weight, values in signs))
     pause()
-    return Survey(kernel, closeness, topics @ leading_axes(topics, TOPICS), plainness)
+    return Survey(kernel, closeness, topics @ principal_axes(topics, TOPICS).axes, plainness)
 
 
 def _gaussian(unit: Vectors) -> Vectors:
