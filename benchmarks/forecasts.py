@@ -27,10 +27,10 @@ from xxhash import xxh64_intdigest
 
 from benchmarks.review import read_corpus
 from labelplan.features.forecasts.projection import Evidence, project
-from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResult, SampleUsed, Standing
+from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResult, ReviewCounts, SampleUsed
 from labelplan.stats import hypergeometric
 from labelplan.stats.certification import failing_missed, size_allowing
-from labelplan.stats.futures import PlacedSample
+from labelplan.stats.gain_curves import PlacedSample
 from labelplan_worker.ml.ranking.cross_validation import Coded, HeldOut
 from labelplan_worker.ml.ranking.featurizer import FIT_DOCUMENTS, Featurizer
 from labelplan_worker.ml.ranking.model import fit
@@ -70,7 +70,7 @@ def forecast_now(store: Store, truth: np.ndarray, sample: np.ndarray, trained: n
     scores, depths = held_out.place(np.flatnonzero(~read))
     scoring = "cross_fitted" if held_out.cross_fitted else "held_out"
     evidence = Evidence(
-        Standing(documents=len(read), labeled=read.sum(), found=truth[read].sum(), unread=(~read).sum()),
+        ReviewCounts(documents=len(read), labeled=read.sum(), found=truth[read].sum(), unread=(~read).sum()),
         int(truth[trained].sum()),
         SampleUsed(id="", size=len(sample), hits=truth[sample].sum(), scoring=scoring, uncovered=0),
         PlacedSample(

@@ -5,7 +5,7 @@ import pytest
 
 from labelplan.errors import InvalidInput
 from labelplan.stats import Matter, Range, Rates, recall_plan
-from labelplan.stats.finishing import Outlook
+from labelplan.stats.finishing import StoppingPoints
 
 RICHNESS = Range.around(0.02)
 
@@ -49,7 +49,7 @@ def test_dearer_validation_pushes_the_review_further():
 def test_cheapest_finish_is_near_the_best_of_every_exact_plan(relevant):
     share = np.linspace(0.5, 1, 51)
     review = 100_000 * (share - 0.5) ** 6 * 40 + relevant * (share - 0.5)
-    outlook = Outlook(100_000, review, relevant * share, relevant * (1 - share), Rates(), 0.05, 0.8)
+    outlook = StoppingPoints(100_000, review, relevant * share, relevant * (1 - share), Rates(), 0.05, 0.8)
     best = min(finish.cost for place in range(51) if (finish := outlook.finish_at(place, 0.75)))
     assert best <= outlook.cheapest(0.75).cost <= 1.05 * best
 

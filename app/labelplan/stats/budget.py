@@ -10,7 +10,7 @@ from scipy.special import ndtr, ndtri
 from labelplan.errors import InvalidInput
 from labelplan.stats.certification import MAX_PLAN_SIZE, check_power
 from labelplan.stats.effort import Effort, Range, Rates
-from labelplan.stats.finishing import Finish, Outlook, check_target
+from labelplan.stats.finishing import Finish, StoppingPoints, check_target
 from labelplan.stats.inputs import check_count, check_rate, tail_level
 from labelplan.stats.search import last_holding
 from labelplan.stats.sizes import sample_size
@@ -135,11 +135,11 @@ class Matter:
         found = np.interp((money - self.setup_cost) / self.rates.price(), outlook.review, outlook.found)
         return float(found / outlook.found[-1])
 
-    def _outlook(self, richness: float, auc: float, a: float, power: float) -> Outlook:
+    def _outlook(self, richness: float, auc: float, a: float, power: float) -> StoppingPoints:
         # Documents read beforehand are as rich as the corpus. Of the rest, a cut that takes a share s of the
         # relevant also takes a share Phi(Phi^-1(s) - d) of the others, where d = sqrt(2) Phi^-1(auc).
         rest = self.documents - self.richness_sample - self.training
         others = ndtr(ndtri(_STOPS) - math.sqrt(2) * ndtri(auc))
         review = rest * (richness * _STOPS + (1 - richness) * others)
         found = richness * (self.documents - rest + rest * _STOPS)
-        return Outlook(self.documents, review, found, found[-1] - found, self.rates, a, power)
+        return StoppingPoints(self.documents, review, found, found[-1] - found, self.rates, a, power)

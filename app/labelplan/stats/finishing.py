@@ -32,7 +32,7 @@ class Finish:
 
 
 @dataclass(frozen=True, slots=True)
-class Outlook:
+class StoppingPoints:
     """Places to stop a review of `documents`. Arguments are trusted.
 
     After `review[i]` more, `found[i]` relevant ones are in hand and `missed[i]` are not, in the end none.
@@ -46,10 +46,10 @@ class Outlook:
     a: float
     power: float
 
-    def finish_at(self, place: int, target: float) -> Finish | None:
+    def finish_at(self, index: int, target: float) -> Finish | None:
         """None where recall is not expected to exceed the target, or no sample within the limit proves it."""
-        found = min(max(round(float(self.found[place])), 1), self.documents)
-        missed, pile = round(float(self.missed[place])), self.documents - found
+        found = min(max(round(float(self.found[index])), 1), self.documents)
+        missed, pile = round(float(self.missed[index])), self.documents - found
         K0 = failing_missed(found, target)
         if pile < K0:
             plan: RecallPlan | None = RecallPlan(0, 0, 1.0, 0.0, min(missed, pile), pile + 1)
@@ -57,15 +57,15 @@ class Outlook:
             plan = smallest_plan(pile, K0, missed, self.a, self.power) if missed < K0 else None
         if plan is None:
             return None
-        review = math.ceil(float(self.review[place]) - 1e-6)
+        review = math.ceil(float(self.review[index]) - 1e-6)
         cost = review * self.rates.price() + plan.size * self.rates.price(expert=True)
-        recall = float(self.found[place] / (self.found[place] + self.missed[place]))
+        recall = float(self.found[index] / (self.found[index] + self.missed[index]))
         return Finish(review, found, recall, plan, cost)
 
     def cheapest(self, target: float) -> Finish | None:
         """Exact plans at the best place by approximate sizes, and at its neighbours."""
-        place = int(self.approximate_costs(target).argmin())
-        near = range(max(place - 1, 0), min(place + 2, len(self.review)))
+        index = int(self.approximate_costs(target).argmin())
+        near = range(max(index - 1, 0), min(index + 2, len(self.review)))
         finishes = [finish for each in near if (finish := self.finish_at(each, target))]
         return min(finishes, key=lambda finish: finish.cost, default=None)
 

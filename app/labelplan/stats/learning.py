@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from labelplan.errors import InvalidInput
 from labelplan.stats.inputs import check_count, check_rate, tail_level
-from labelplan.stats.lift import Bounded
+from labelplan.stats.lift import Estimate
 from labelplan.stats.totals import Floats
 
 Verdict = Literal["more_labels_help", "plateau", "high_bias"]
@@ -49,13 +49,13 @@ class SizeNeeded:
 class LearningCurve:
     """score(n) = ceiling - scale * n^(-exponent). Ranges span the curves that fit nearly as well."""
 
-    ceiling: Bounded
+    ceiling: Estimate
     scale: float
     exponent: float
     size: int
     score: float
-    gain_next_100: Bounded
-    gain_from_doubling: Bounded
+    gain_next_100: Estimate
+    gain_from_doubling: Estimate
     size_needed: SizeNeeded | None
     verdict: Verdict
 
@@ -78,9 +78,9 @@ def learning_curve(
     # With n in units of the largest size, b is the error that more labels could still remove.
     c, b, gamma = _plausible_curves(sizes / size, errors, tail_level(confidence, "two"))
 
-    def spread(values: Floats) -> Bounded:
+    def spread(values: Floats) -> Estimate:
         clipped = np.clip(values, 0, 1)
-        return Bounded(float(clipped[0]), float(clipped.min()), float(clipped.max()))
+        return Estimate(float(clipped[0]), float(clipped.min()), float(clipped.max()))
 
     score, doubling = min(max(float(1 - c[0] - b[0]), 0.0), 1.0), spread(b * (1 - 2.0**-gamma))
     verdict: Verdict = "more_labels_help" if doubling.estimate >= min_gain else "plateau"

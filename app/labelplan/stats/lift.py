@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelplan.errors import InvalidInput
-from labelplan.stats import hypergeometric
+from labelplan.stats.hypergeometric import binomial_lower, binomial_upper
 from labelplan.stats.inputs import check_count, check_sample, tail_level
-from labelplan.stats.intervals import Interval, interval, rate_limits
+from labelplan.stats.intervals import rate_limits
 from labelplan.stats.recall import recall_of
 from labelplan.stats.strata import Total, total_of_arrays
 from labelplan.stats.totals import Floats
@@ -32,7 +32,7 @@ class Band:
 
 
 @dataclass(frozen=True, slots=True)
-class Bounded:
+class Estimate:
     estimate: float
     low: float
     high: float
@@ -48,9 +48,9 @@ class LiftRow:
     band: Band
     documents: float
     depth: float
-    rate: Interval
-    lift: Bounded
-    gain: Bounded
+    rate: Estimate
+    lift: Estimate
+    gain: Estimate
 
 
 def bands_from_scores(scores: Sequence[float], relevant: Sequence[bool], count: int = 10) -> list[Band]:
@@ -60,12 +60,17 @@ def bands_from_scores(scores: Sequence[float], relevant: Sequence[bool], count: 
     if len(values) != len(relevant) or not len(values) or not np.isfinite(values).all():
         raise InvalidInput("scores and relevant must be of the same length, with a finite score each.")
     order = np.argsort(-values)
-    falling, hits = values[order], np.asarray(relevant, dtype=bool)[order]
-    last_of_band = np.ceil(np.arange(1, count + 1) * len(order) / count).astype(int) - 1
-    ends = np.unique(np.searchsorted(-falling, -falling[last_of_band], side="right")).tolist()
+    return _cut(values[order], np.asarray(relevant, dtype=bool)[order], np.ones(len(order)), count)
+
+
+def _cut(scores: Floats, hits: NDArray[np.bool_], weights: Floats, count: int) -> list[Band]:
+    """Cut documents in descending order of score into bands of equal weight."""
+    last = np.searchsorted(weights.cumsum() / weights.sum(), np.arange(1, count + 1) / count - 1e-9)
+    ends = np.unique(np.searchsorted(-scores, -scores[last], side="right")).tolist()
+    lowest = [float(scores[end - 1]) if np.isfinite(scores[end - 1]) else None for end in ends]
     return [
-        Band(end - start, int(hits[start:end].sum()), min_score=float(falling[end - 1]))
-        for start, end in pairwise([0, *ends])
+        Band(end - start, int(hits[start:end].sum()), min_score=score)
+        for (start, end), score in zip(pairwise([0, *ends]), lowest, strict=True)
     ]
 
 
@@ -91,9 +96,9 @@ def lift_table(
     mean, method = float(relevant.sum() / N.sum()), "auto"
     if sized:
         whole = total_of_arrays(N, n, x, a / 2, "two").as_interval()
-        overall, method = Bounded(mean, whole.low, whole.high), whole.method
+        overall, method = Estimate(mean, whole.low, whole.high), whole.method
     else:
-        overall = Bounded(mean, *rate_limits(int(x.sum()), int(n.sum()), None, a / 2, "exact"))
+        overall = _binomial(mean, float(n.sum()), a / 2)
 
     # Two independent limits at level `each` hold together at 1 - a. One choice of bound serves every cut.
     each = a / (1 + (1 - a) ** 0.5)
@@ -101,36 +106,38 @@ def lift_table(
     def relevant_in(part: slice) -> Total:
         return total_of_arrays(N[part], n[part], x[part], each, "two", method if len(N[part]) > 2 else "auto")
 
-    def gain(top: int) -> Bounded:
-        estimate = min(float(relevant[:top].sum() / relevant.sum()), 1.0)
+    def gain(top: int) -> Estimate:
         if top == len(bands):
-            return Bounded(1.0, 1.0, 1.0)
+            return Estimate(1.0, 1.0, 1.0)
         if sized:
             limits = recall_of(relevant_in(slice(top)), relevant_in(slice(top, None)), None, None)
-            return Bounded(limits.estimate, limits.low, limits.high)
+            return Estimate(limits.estimate, limits.low, limits.high)
         # The hits are themselves a simple random sample of the relevant documents.
-        found, hits = float(x[:top].sum()), float(x.sum())
-        return Bounded(
-            estimate,
-            hypergeometric.binomial_lower(found, hits, a),
-            hypergeometric.binomial_upper(found, hits, a),
-        )
+        return _binomial(float(x[:top].sum() / x.sum()), float(x.sum()), a)
 
     rows = []
     for index, band in enumerate(bands):
-        rate = interval(band.hits, band.sample, band.population, confidence=confidence)
-        wider = Bounded(rate.estimate, *rate_limits(band.hits, band.sample, band.population, a / 2, "exact"))
-        lift = _lift(wider, overall, float(N.sum() / N[index]) if sized else math.inf)
+        rate = _rate(band, a)
+        lift = _lift(_rate(band, a / 2), overall, float(N.sum() / N[index]) if sized else math.inf)
         depth = min(float(N[: index + 1].sum() / N.sum()), 1.0)
         rows.append(LiftRow(band, float(N[index]), depth, rate, lift, gain(index + 1)))
     return rows
 
 
-def _lift(rate: Bounded, overall: Bounded, most: float) -> Bounded:
+def _binomial(rate: float, n: float, a: float) -> Estimate:
+    return Estimate(rate, binomial_lower(rate * n, n, a), binomial_upper(rate * n, n, a))
+
+
+def _rate(band: Band, a: float) -> Estimate:
+    low, high = rate_limits(band.hits, band.sample, band.population, a, "exact")
+    return Estimate(min(max(band.hits / band.sample, low), high), low, high)
+
+
+def _lift(rate: Estimate, overall: Estimate, most: float) -> Estimate:
     """Each limit given has half the error allowed. `most` is the lift of a band that holds every hit."""
     estimate = rate.estimate / overall.estimate
     high = min(rate.high / max(overall.low, 1e-300), most)
-    return Bounded(estimate, min(rate.low / overall.high, estimate), max(high, estimate))
+    return Estimate(estimate, min(rate.low / overall.high, estimate), max(high, estimate))
 
 
 def weighted_lift_table(
@@ -140,31 +147,21 @@ def weighted_lift_table(
 
     Limits are Clopper-Pearson at the effective sample size (Kish): approximate unless the weights are equal.
     """
-    a, order = tail_level(confidence, "two"), np.argsort(-scores)
-    falling, hits, weights = scores[order], relevant[order], weights[order]
-    cuts = np.searchsorted(weights.cumsum() / weights.sum(), np.arange(1, count + 1) / count - 1e-9)
-    ends = np.unique(np.searchsorted(-falling, -falling[cuts], side="right")).tolist()
+    a = tail_level(confidence, "two")
+    order = np.argsort(-scores)
+    hits, weights = relevant[order], weights[order]
 
-    def share(among: Floats, marked: NDArray[np.bool_], level: float = a) -> Bounded:
-        rate, size = float(among[marked].sum() / among.sum()), float(among.sum() ** 2 / (among @ among))
-        low, high = hypergeometric.binomial_lower, hypergeometric.binomial_upper
-        return Bounded(rate, low(rate * size, size, level), high(rate * size, size, level))
+    def share(among: Floats, marked: NDArray[np.bool_], level: float = a) -> Estimate:
+        effective_size = float(among.sum() ** 2 / (among @ among))
+        return _binomial(float(among[marked].sum() / among.sum()), effective_size, level)
 
-    overall, rows = share(weights, hits, a / 2), []
-    for start, end in pairwise([0, *ends]):
+    overall = share(weights, hits, a / 2)
+    rows, end = [], 0
+    for band in _cut(scores[order], hits, weights, count):
+        start, end = end, end + band.sample
         rate, wider = (share(weights[start:end], hits[start:end], level) for level in (a, a / 2))
-        lowest = float(falling[end - 1]) if np.isfinite(falling[end - 1]) else None
-        gain = share(weights[hits], np.flatnonzero(hits) < end) if end < len(hits) else Bounded(1.0, 1.0, 1.0)
-        rows.append(
-            LiftRow(
-                band=Band(end - start, int(hits[start:end].sum()), min_score=lowest),
-                documents=float(weights[start:end].sum()),
-                depth=float(weights[:end].sum() / weights.sum()),
-                rate=Interval(
-                    rate.estimate, rate.low, rate.high, None, None, None, "weighted", "approximate"
-                ),
-                lift=_lift(wider, overall, float(weights.sum() / weights[start:end].sum())),
-                gain=gain,
-            )
-        )
+        gain = share(weights[hits], np.flatnonzero(hits) < end) if end < len(hits) else Estimate(1, 1, 1)
+        documents = float(weights[start:end].sum())
+        lift = _lift(wider, overall, float(weights.sum()) / documents)
+        rows.append(LiftRow(band, documents, float(weights[:end].sum() / weights.sum()), rate, lift, gain))
     return rows

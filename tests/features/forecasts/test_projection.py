@@ -5,9 +5,9 @@ import pytest
 
 from labelplan.features.forecasts.history import heuristics_of
 from labelplan.features.forecasts.projection import Evidence, project
-from labelplan.features.forecasts.schemas import ForecastRequest, HistoryPoint, SampleUsed, Standing
+from labelplan.features.forecasts.schemas import ForecastRequest, HistoryPoint, ReviewCounts, SampleUsed
 from labelplan.stats import CurvePoint
-from labelplan.stats.futures import PlacedSample
+from labelplan.stats.gain_curves import PlacedSample
 
 
 def evidence(unread, found, relevant, points=()):
@@ -15,7 +15,7 @@ def evidence(unread, found, relevant, points=()):
     size, labeled = len(relevant), found + len(relevant)
     depths = (np.arange(size) + 0.5) * unread / size
     return Evidence(
-        Standing(documents=unread + labeled, labeled=labeled, found=found, unread=unread),
+        ReviewCounts(documents=unread + labeled, labeled=labeled, found=found, unread=unread),
         found,
         SampleUsed(id="sample", size=size, hits=sum(relevant), scoring="held_out", uncovered=0),
         PlacedSample(

@@ -7,10 +7,10 @@ from labelplan.features.forecasts.history import history_of
 from labelplan.features.forecasts.params import ForecastParams
 from labelplan.features.forecasts.projection import Evidence, project
 from labelplan.features.forecasts.sampling import basis_of, since_draw
-from labelplan.features.forecasts.schemas import SampleUsed, Scoring, Standing
+from labelplan.features.forecasts.schemas import ReviewCounts, SampleUsed, Scoring
 from labelplan.features.labels.codes import Code
 from labelplan.features.scores.lookup import scores_by_row
-from labelplan.stats.futures import PlacedSample
+from labelplan.stats.gain_curves import PlacedSample
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.forecasts import Forecast
 from labelplan.tables.reviews import Review
@@ -49,7 +49,7 @@ def run(job: Attempt) -> Finish:
 
     job.stage("forecasting")
     evidence = Evidence(
-        counts=Standing(
+        counts=ReviewCounts(
             documents=len(snapshot), labeled=len(basis.labels), found=review.positive, unread=len(unread)
         ),
         trained=int(training.relevant.sum()),

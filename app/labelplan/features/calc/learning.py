@@ -11,7 +11,7 @@ from labelplan.errors import InvalidInput
 from labelplan.features.calc.schemas import Claim, Positive, Question
 from labelplan.kit.schemas import Body, OpenRate, Rate, example
 from labelplan.stats.learning import SizeNeeded, Verdict
-from labelplan.stats.lift import Bounded
+from labelplan.stats.lift import Estimate
 
 _CLEAR_FALL = 0.02
 
@@ -50,11 +50,11 @@ class LearningCurveResponse(Claim):
     """The largest size given."""
     score: float
     """The fitted score at that size."""
-    ceiling: Bounded
+    ceiling: Estimate
     scale: float
     exponent: float
-    gain_next_100: Bounded
-    gain_from_doubling: Bounded
+    gain_next_100: Estimate
+    gain_from_doubling: Estimate
     size_needed: SizeNeeded | None
     """Labels in all to reach `target`. A null member means out of reach."""
 

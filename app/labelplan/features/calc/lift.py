@@ -1,4 +1,4 @@
-"""What a ranking is worth, and who should read each score band."""
+"""What a ranking is effective, and who should read each score band."""
 
 import math
 from typing import Annotated, Self
@@ -10,7 +10,7 @@ from labelplan.certification import wording
 from labelplan.errors import InvalidInput
 from labelplan.features.calc.schemas import Claim, Factor, Positive, Question, Whole, check_names, check_work
 from labelplan.kit.schemas import Body, Name, Number, Rate, ResponseModel, example
-from labelplan.stats.lift import Bounded
+from labelplan.stats.lift import Estimate
 
 _MAX_BANDS, _MAX_TIERS, _MAX_SCORED = 100, 10, 200_000
 
@@ -87,10 +87,10 @@ class LiftBand(ResponseModel):
     documents: float
     depth: float
     """The share of all documents in this band and those above it."""
-    rate: Bounded
-    lift: Bounded
+    rate: Estimate
+    lift: Estimate
     """The rate over the overall rate. Its limits allow for the error in both."""
-    gain: Bounded
+    gain: Estimate
     """The share of all relevant documents in this band and those above it."""
 
     @classmethod
@@ -102,7 +102,7 @@ class LiftBand(ResponseModel):
             hits=row.band.hits,
             documents=row.documents,
             depth=row.depth,
-            rate=Bounded(row.rate.estimate, row.rate.low, row.rate.high),
+            rate=row.rate,
             lift=row.lift,
             gain=row.gain,
         )

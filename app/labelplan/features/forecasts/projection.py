@@ -14,14 +14,14 @@ from labelplan.features.forecasts.schemas import (
     ForecastResult,
     GainPoint,
     HistoryPoint,
+    ReviewCounts,
     SampleUsed,
-    Standing,
     ToTarget,
     Training,
 )
 from labelplan.features.forecasts.splitting import Splitter
 from labelplan.stats import CurvePoint, Effort, Range, Rates
-from labelplan.stats.futures import Futures, PlacedSample, draw_futures
+from labelplan.stats.gain_curves import GainCurves, PlacedSample, draw_gain_curves
 from labelplan.stats.lift import weighted_lift_table
 from labelplan.stats.totals import Floats
 
@@ -30,7 +30,7 @@ _GAIN_POINTS = 40
 
 @dataclass(frozen=True)
 class Evidence:
-    counts: Standing
+    counts: ReviewCounts
     trained: int
     """The relevant documents that the model may learn from."""
     used: SampleUsed
@@ -47,24 +47,24 @@ class Evidence:
 def project(evidence: Evidence, request: ForecastRequest) -> ForecastResult:
     counts, rates = evidence.counts, request.rates()
     retraining = evidence.used.scoring != "platform" if request.retraining is None else request.retraining
-    futures = draw_futures(
+    curves = draw_gain_curves(
         evidence.sample, counts.unread, counts.found, evidence.trained, retraining=retraining
     )
-    splitter = Splitter(futures, counts.documents, counts.unread, request)
+    splitter = Splitter(curves, counts.documents, counts.unread, request)
     targets = {
-        target: _to_target(futures, splitter, target, rates)
+        target: _to_target(curves, splitter, target, rates)
         for target in sorted({*request.targets, request.target_recall})
     }
-    recall, split = _range(counts.found / futures.relevant), splitter.split(request.target_recall)
+    recall, split = _range(counts.found / curves.relevant), splitter.split(request.target_recall)
     return ForecastResult(
         statement=statements.summary(counts, recall, targets[request.target_recall], request.money),
         counts=counts,
         sample=evidence.used,
         retraining=retraining,
-        relevant=_range(futures.relevant).rounded(0),
+        relevant=_range(curves.relevant).rounded(0),
         recall=recall,
         planning_recall=splitter.planning_recall,
-        next_relevant=_next_relevant(futures, counts.unread, rates),
+        next_relevant=_next_relevant(curves, counts.unread, rates),
         targets=list(targets.values()),
         split=split,
         advice=Advice(
@@ -73,10 +73,10 @@ def project(evidence: Evidence, request: ForecastRequest) -> ForecastResult:
             + statements.attempts_used(evidence.draws, request.attempts),
             heuristics=heuristics_of(evidence.history),
         ),
-        gain_curve=_gain_curve(futures, max(*targets, 0.95), counts.unread),
+        gain_curve=_gain_curve(curves, max(*targets, 0.95), counts.unread),
         history=evidence.history,
         lift=_lift(evidence, request),
-        learning_curve=_training(evidence.points, futures, request),
+        learning_curve=_training(evidence.points, curves, request),
         warnings=[*statements.warnings(evidence.used, evidence.trained, evidence.has_platform_scores)],
     )
 
@@ -85,15 +85,15 @@ def _range(values: Floats) -> Range:
     return Range(*np.quantile(values, [0.1, 0.5, 0.9], method="nearest").tolist())
 
 
-def _needed(futures: Futures, target: float) -> Floats:
-    needed: Floats = np.ceil(target * futures.relevant - 1e-6)
+def _needed(curves: GainCurves, target: float) -> Floats:
+    needed: Floats = np.ceil(target * curves.relevant - 1e-6)
     return needed
 
 
-def _to_target(futures: Futures, splitter: Splitter, target: float, rates: Rates) -> ToTarget:
-    needed = np.maximum(_needed(futures, target), futures.found[:, 0])
-    reads = futures.reads_until(needed)
-    one_more = _range(futures.reads_until(needed + 1) - reads).expected
+def _to_target(curves: GainCurves, splitter: Splitter, target: float, rates: Rates) -> ToTarget:
+    needed = np.maximum(_needed(curves, target), curves.found[:, 0])
+    reads = curves.reads_until(needed)
+    one_more = _range(curves.reads_until(needed + 1) - reads).expected
     return ToTarget(
         target_recall=target,
         chance_reached=float(np.mean(reads == 0)),
@@ -103,20 +103,20 @@ def _to_target(futures: Futures, splitter: Splitter, target: float, rates: Rates
     )
 
 
-def _next_relevant(futures: Futures, unread: int, rates: Rates) -> Effort | None:
-    reads = np.ceil(futures.reads_until(futures.found[:, 0] + 1))
+def _next_relevant(curves: GainCurves, unread: int, rates: Rates) -> Effort | None:
+    reads = np.ceil(curves.reads_until(curves.found[:, 0] + 1))
     return rates.effort(_range(np.minimum(reads, unread))) if _range(reads).expected < np.inf else None
 
 
-def _gain_curve(futures: Futures, target: float, unread: int) -> list[GainPoint]:
+def _gain_curve(curves: GainCurves, target: float, unread: int) -> list[GainPoint]:
     """As far as the target takes at worst."""
-    end = min(max(_range(futures.reads_until(_needed(futures, target))).high, 100), unread)
+    end = min(max(_range(curves.reads_until(_needed(curves, target))).high, 100), unread)
     reads = np.unique(np.ceil(end * np.linspace(0, 1, _GAIN_POINTS) ** 2))
     return [
         GainPoint(
-            documents=int(count), found=_range(found).rounded(0), recall=_range(found / futures.relevant)
+            documents=int(count), found=_range(found).rounded(0), recall=_range(found / curves.relevant)
         )
-        for count, found in zip(reads, futures.found_after(reads).T, strict=True)
+        for count, found in zip(reads, curves.found_after(reads).T, strict=True)
     ]
 
 
@@ -130,7 +130,7 @@ def _lift(evidence: Evidence, request: ForecastRequest) -> list[LiftBand]:
     return [LiftBand.of(row, str(number)) for number, row in enumerate(rows, 1)]
 
 
-def _training(points: list[CurvePoint], futures: Futures, request: ForecastRequest) -> Training | None:
+def _training(points: list[CurvePoint], curves: GainCurves, request: ForecastRequest) -> Training | None:
     if len({point.size for point in points}) < 3:
         return None
     # 1 - AUC is the share of other documents that outrank a relevant one, so wasted reads fall in step with
@@ -145,8 +145,8 @@ def _training(points: list[CurvePoint], futures: Futures, request: ForecastReque
             confidence=request.confidence,
         )
     )
-    needed, found = _needed(futures, request.target_recall), futures.found[:, 0]
-    wasted = float(np.median(futures.reads_until(needed) - np.maximum(needed - found, 0)))
+    needed, found = _needed(curves, request.target_recall), curves.found[:, 0]
+    wasted = float(np.median(curves.reads_until(needed) - np.maximum(needed - found, 0)))
     saved = round(wasted * min(curve.gain_next_100.estimate / max(1 - curve.score, 1e-4), 1))
     rates = request.rates()
     pays = saved * rates.price() > 100 * rates.price(expert=True)

@@ -11,12 +11,12 @@ from sqlalchemy.orm import Session
 from labelplan.core.blobs import Blobs
 from labelplan.errors import InvalidInput
 from labelplan.features.labels.codes import Code, Labels
-from labelplan.features.labels.ledger import current_labels
+from labelplan.features.labels.ledger import current_labels, labels_at_time
 from labelplan.features.reviews.controls import control_ids, control_samples
 from labelplan.features.samples.frames import frame_of
 from labelplan.features.scores.lookup import scores_from
+from labelplan.features.scores.service import check_rankable
 from labelplan.tables.corpora import Corpus
-from labelplan.tables.labels import LedgerEntry
 from labelplan.tables.reviews import Review
 from labelplan.tables.samples import Draw, Sample
 from labelplan.tables.scores import ScoreSet
@@ -31,17 +31,18 @@ class Basis:
     labels: Labels
     sample: Sample
     relevant: NDArray[np.bool_]
-    """For each of the sample's IDs."""
+    """It has one value for each of the sample's IDs."""
     uncovered: int
     platform_scores: ScoreSet | None
-    """Set if they are to be used, which takes a control set: the platform may have trained on any other."""
+    """They are used only with a control set, since the platform may have trained on any other sample."""
     platform_scores_id: str | None
-    """Used or not."""
+    """It names the review's platform scores, whether or not they are used."""
 
 
 def basis_of(db: Session, blobs: Blobs, corpus: Corpus, review: Review, sample_id: str | None) -> Basis:
-    """Refuses, saying what to do, where the review has nothing to forecast from."""
-    labels, controls = current_labels(db, review), control_samples(db, review)
+    """Refuse, saying what to do, where the review has nothing to forecast from."""
+    labels = current_labels(db, review)
+    controls = control_samples(db, review)
     theirs = scores_from(db, review, "platform")
     of_corpus = select(Sample).where(Sample.corpus_id == corpus.id).order_by(Sample.size.desc(), Sample.id)
     samples = [each for each in db.scalars(of_corpus) if sample_id in (None, each.id)]
@@ -87,13 +88,10 @@ def since_draw(db: Session, blobs: Blobs, review: Review, basis: Basis) -> tuple
     """
     sample = basis.sample
     of_chain = (Draw.corpus_id == sample.corpus_id) & (Draw.seed == sample.seed)
-    drawn_at = db.scalar(select(func.min(Draw.created_at)).where(of_chain))
-    earlier = (LedgerEntry.review_id == review.id) & (LedgerEntry.created_at < drawn_at)
-    before = current_labels(db, review, db.scalar(select(func.max(LedgerEntry.position)).where(earlier)) or 0)
+    drawn_at = db.execute(select(func.min(Draw.created_at)).where(of_chain)).scalar_one()
+    before = labels_at_time(db, review, drawn_at)
     population = pa.array(frame_of(blobs, sample).ids, pa.string())
-    found = (basis.labels.codes_of(population) == Code.POSITIVE) & (
-        before.codes_of(population) == Code.UNCODED
-    )
+    found = basis.labels.codes_of(population)[before.codes_of(population) == Code.UNCODED] == Code.POSITIVE
     return before.codes_of(sample.ids) == Code.UNCODED, int(found.sum())
 
 
@@ -102,11 +100,7 @@ def _unlabeled(labels: Labels, ids: list[str]) -> int:
 
 
 def _check_model(db: Session, corpus: Corpus, review: Review, labels: Labels) -> None:
-    if not corpus.has_text and corpus.dimensions is None:
-        raise InvalidInput(
-            "The corpus has neither texts nor vectors to rank by. Import them; or PUT the platform's scores, "
-            f"and name a sample that it did not train on with POST {review.url}/control-sets."
-        )
+    check_rankable(corpus)
     trained = review.positive - int((labels.codes_of(control_ids(db, review)) == Code.POSITIVE).sum())
     if trained < _FEWEST_TRAINED:
         raise InvalidInput(

@@ -36,11 +36,11 @@ class ForecastRequest(RateFields, Question):
     """Given this, the learning curve says how many labels reach it."""
 
 
-class Standing(ResponseModel):
+class ReviewCounts(ResponseModel):
     documents: int
     labeled: int
     found: int
-    """Coded relevant."""
+    """They are the documents coded relevant."""
     unread: int
 
 
@@ -80,7 +80,7 @@ class Split(ResponseModel):
 class ToTarget(ResponseModel):
     target_recall: float
     chance_reached: float
-    """That recall is there already."""
+    """It is the chance that recall is at the target already."""
     review: Effort
     """Still to read before recall gets there. Proving it takes `finish`."""
     next_relevant_cost: float | None
@@ -90,9 +90,9 @@ class ToTarget(ResponseModel):
 
 class GainPoint(ResponseModel):
     documents: int
-    """Read from now on."""
+    """They are counted from now on."""
     found: Range
-    """In all."""
+    """The count includes those found already."""
     recall: Range
 
 
@@ -133,13 +133,13 @@ class ForecastResult(ResponseModel):
     """Each range holds the middle 80% of the outcomes that the sample allows. None is a bound."""
 
     statement: str
-    counts: Standing
+    counts: ReviewCounts
     sample: SampleUsed
     retraining: bool
     relevant: Range
     """In the whole corpus, taking the coding so far as correct."""
     recall: Range
-    """Now."""
+    """This is the recall now."""
     planning_recall: float
     """A cautious value of `recall`, by which a validation drawn now is sized."""
     next_relevant: Effort | None

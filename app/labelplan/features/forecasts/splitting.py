@@ -4,28 +4,28 @@ import numpy as np
 
 from labelplan.features.forecasts.schemas import Finishing, ForecastRequest, Split
 from labelplan.stats import confidence_per_attempt, hypergeometric
-from labelplan.stats.finishing import Finish, Outlook
-from labelplan.stats.futures import Futures
+from labelplan.stats.finishing import Finish, StoppingPoints
+from labelplan.stats.gain_curves import GainCurves
 from labelplan.stats.inputs import tail_level
 
 # A sample sized for the median recall would fail too often, so plans assume the lower quartile.
 _CAUTION = 0.25
-_PLACES, _OPTIONS, _SMALLEST_BATCH = 300, 12, 10
+_STOPS, _OPTIONS, _SMALLEST_BATCH = 300, 12, 10
 # Reviewing further must save this share of the cost of validating now to be worth another round.
 _WORTH_A_ROUND = 0.05
 
 
 class Splitter:
-    def __init__(self, futures: Futures, documents: int, unread: int, request: ForecastRequest) -> None:
-        self._futures = futures
-        steps = np.geomspace(1, max(unread / _SMALLEST_BATCH, 1), _PLACES).round() * _SMALLEST_BATCH
+    def __init__(self, curves: GainCurves, documents: int, unread: int, request: ForecastRequest) -> None:
+        self._curves = curves
+        steps = np.geomspace(1, max(unread / _SMALLEST_BATCH, 1), _STOPS).round() * _SMALLEST_BATCH
         reads = np.unique(np.minimum([0, *steps, unread], unread)).astype(float)
-        found = futures.found_after(reads)
-        recall = np.quantile(found / futures.relevant[:, None], _CAUTION, axis=0)
+        found = curves.found_after(reads)
+        recall = np.quantile(found / curves.relevant[:, None], _CAUTION, axis=0)
         self.planning_recall = float(recall[0])
         usual = np.median(found, axis=0)
         a = tail_level(confidence_per_attempt(request.confidence, request.attempts))
-        self._outlook = Outlook(
+        self._outlook = StoppingPoints(
             documents, reads, usual, usual / recall - usual, request.rates(), a, request.power
         )
 
@@ -48,14 +48,14 @@ class Splitter:
         near = np.flatnonzero(costs <= 2 * costs.min())
         first, last = outlook.review[near[[0, -1]]].tolist()
         spaced = np.searchsorted(outlook.review, np.linspace(first, last, _OPTIONS)).tolist()
-        places = np.clip([0, *spaced, *(costs.argmin() + np.arange(-2, 3))], 0, len(costs) - 1)
+        indices = np.clip([0, *spaced, *(costs.argmin() + np.arange(-2, 3))], 0, len(costs) - 1)
         return [
-            finish for place in np.unique(places).tolist() if (finish := outlook.finish_at(place, target))
+            finish for index in np.unique(indices).tolist() if (finish := outlook.finish_at(index, target))
         ]
 
     def _described(self, finish: Finish) -> Finishing:
-        futures, rates, size = self._futures, self._outlook.rates, finish.plan.size
-        recalls = futures.found_after(np.array([float(finish.review)]))[:, 0] / futures.relevant
+        curves, rates, size = self._curves, self._outlook.rates, finish.plan.size
+        recalls = curves.found_after(np.array([float(finish.review)]))[:, 0] / curves.relevant
         # The sample will be sized for what has been found by then, so only the recall is in doubt.
         pile = self._outlook.documents - finish.found
         missed, times = np.unique(

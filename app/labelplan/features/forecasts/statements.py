@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from labelplan.certification.wording import documents, given
-from labelplan.features.forecasts.schemas import SampleUsed, Split, Standing, ToTarget
+from labelplan.features.forecasts.schemas import ReviewCounts, SampleUsed, Split, ToTarget
 from labelplan.stats import Range
 
 _FEW_HITS, _FEW_TRAINED = 15, 20
 
 
-def summary(counts: Standing, recall: Range, goal: ToTarget, money: Callable[[float], str]) -> str:
+def summary(counts: ReviewCounts, recall: Range, goal: ToTarget, money: Callable[[float], str]) -> str:
     target, review = given(goal.target_recall), goal.review
     if not counts.unread:
         return "Every document has a label, so only a validation can show what the coding missed."

@@ -1,4 +1,4 @@
-"""Ways in which the rest of a ranked review may go, drawn from what a sample allows. Arguments are trusted.
+"""Posterior predictive gain curves for the rest of a ranked review, given a sample. Arguments are trusted.
 
 The unread documents form a queue, best score first. A sampled document's depth is the number of them that
 outscore it. docs/forecasts.md describes the model, and benchmarks/forecasts.py measures its error.
@@ -18,12 +18,12 @@ _HEAD_START = 0.4
 # The prior on how steeply the log odds of relevance fall along the queue: a median, and a spread of its log.
 _SLOPE, _SLOPE_SPREAD = 1.5, 0.7
 # A stretch of the queue departs from the curve as far as its own hits outweigh this many imagined ones.
-_CURVE_WORTH = 2
+_CURVE_PRIOR = 2
 # The odds of passing a document that is not relevant fall as (relevant documents trained on) ** -exponent.
 _LEARNING, _LEARNING_SPREAD, _WASTE_SPREAD = 1.0, 0.4, 0.4
 _NEIGHBOURS = 30
 # The prior chance that relevant documents have been taken from the queue by other means than their rank.
-_SKIMMED = 0.005
+_SEARCHED = 0.005
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +40,8 @@ class PlacedSample:
 
 
 @dataclass(frozen=True, slots=True)
-class Futures:
-    """One a row: after `reads` more documents, `found` relevant ones are in hand. Each reads to the end."""
+class GainCurves:
+    """Both arrays are (draws, steps): after `reads` more documents, `found` relevant ones are in hand."""
 
     reads: Floats
     found: Floats
@@ -51,11 +51,11 @@ class Futures:
         return self.found[:, -1]
 
     def found_after(self, reads: Floats) -> Floats:
-        """A row for each future, and a column for each of `reads`."""
-        return np.array([np.interp(reads, *future) for future in zip(self.reads, self.found, strict=True)])
+        """A row for each curve, and a column for each of `reads`."""
+        return np.array([np.interp(reads, *curve) for curve in zip(self.reads, self.found, strict=True)])
 
     def reads_until(self, found: Floats) -> Floats:
-        """For each future, the reads that bring its own `found` in all; infinite if there are not so many."""
+        """For each curve, the reads that bring its own `found` in all; infinite if there are not so many."""
         rows = np.arange(len(found))
         step = (self.found < found[:, None]).sum(axis=1).clip(1, self.found.shape[1] - 1)
         before, after = (rows, step - 1), (rows, step)
@@ -64,20 +64,23 @@ class Futures:
         return np.where(found > self.relevant, np.inf, reads)
 
 
-def draw_futures(sample: PlacedSample, unread: int, found: int, trained: int, *, retraining: bool) -> Futures:
+def draw_gain_curves(
+    sample: PlacedSample, unread: int, found: int, trained: int, *, retraining: bool
+) -> GainCurves:
     """`trained` of the `found` relevant documents have trained the model. The draws never vary."""
     if not unread:
-        return Futures(np.zeros((_DRAWS, 2)), np.full((_DRAWS, 2), float(found)))
+        return GainCurves(np.zeros((_DRAWS, 2)), np.full((_DRAWS, 2), float(found)))
     rng = np.random.default_rng(0)
     edges = np.unique(np.round(np.geomspace(1, unread + 1, _STEPS))) - 1
-    sizes, ahead = np.diff(edges), _HEAD_START * trained + 1
+    sizes = np.diff(edges)
+    ahead = _HEAD_START * trained + 1
     height = -logit((edges[:-1] + sizes / 2 + ahead) / (unread + 2 * ahead))
     sampled, hits = _counts(sample, edges)
-    rates = _draw_curves(rng, height, sizes, sampled, hits)
+    rates = _draw_rates(rng, height, sizes, sampled, hits)
 
     stretch = np.floor(height.max() - height).astype(int)
     members = np.equal.outer(stretch, np.arange(stretch.max() + 1))
-    departure = rng.gamma(_CURVE_WORTH + hits @ members, 1 / (_CURVE_WORTH + rates * sampled @ members))
+    departure = rng.gamma(_CURVE_PRIOR + hits @ members, 1 / (_CURVE_PRIOR + rates * sampled @ members))
     rates = np.minimum(rates * departure[:, stretch], 1)
     finds = rng.binomial(sizes.astype(int), rates * _share_left(rng, sample, rates @ sizes)[:, None])
     gained = np.pad(finds.cumsum(axis=1), ((0, 0), (1, 0))).astype(float)
@@ -89,7 +92,7 @@ def draw_futures(sample: PlacedSample, unread: int, found: int, trained: int, *,
         exponent = rng.normal(_LEARNING, _LEARNING_SPREAD, (_DRAWS, 1)).clip(0)
         odds_ratio = odds_ratio * (1 + gained / (trained + 1)) ** -exponent
     passed = np.maximum.accumulate(passed * odds_ratio / (1 - passed + passed * odds_ratio), axis=1)
-    return Futures(gained + passed * others, found + gained)
+    return GainCurves(gained + passed * others, found + gained)
 
 
 def _counts(sample: PlacedSample, edges: Floats) -> tuple[Floats, Floats]:
@@ -99,11 +102,10 @@ def _counts(sample: PlacedSample, edges: Floats) -> tuple[Floats, Floats]:
     # Weights that differ by depth alone cannot bias a rate at one depth. So they are compared only among
     # neighbours, and scaled there to add up to the effective sample size (Kish).
     weights, group = sample.weights[queued], np.arange(len(queued)) // _NEIGHBOURS
-    worth = weights * (np.bincount(group, weights) / np.bincount(group, weights**2))[group]
+    effective = weights * (np.bincount(group, weights) / np.bincount(group, weights**2))[group]
     step = np.searchsorted(edges, sample.depths[queued]) - 1
-    sampled, hits = (
-        np.bincount(step, each, len(edges) - 1) for each in (worth, worth * sample.relevant[queued])
-    )
+    sampled = np.bincount(step, effective, len(edges) - 1)
+    hits = np.bincount(step, effective * sample.relevant[queued], len(edges) - 1)
     return sampled.astype(float), hits.astype(float)
 
 
@@ -116,13 +118,13 @@ def _share_left(rng: np.random.Generator, sample: PlacedSample, expected: Floats
     variance = weights @ (weights - 1) + sample.weights.max() ** 2
     shares = np.linspace(1, 0, 21)
     excess = np.maximum(sample.found_since + np.outer(expected, shares) - weights.sum(), 0)
-    prior = np.where(shares == 1, 1 - _SKIMMED, _SKIMMED / 20)
+    prior = np.where(shares == 1, 1 - _SEARCHED, _SEARCHED / 20)
     chances = np.log(prior) - excess**2 / (2 * (variance + expected[:, None]))
     left: Floats = shares[(chances + rng.gumbel(size=chances.shape)).argmax(axis=1)]
     return left
 
 
-def _draw_curves(
+def _draw_rates(
     rng: np.random.Generator, height: Floats, sizes: Floats, sampled: Floats, hits: Floats
 ) -> Floats:
     """Rates by step, from the posterior of a logistic regression on `height`, on a grid that closes in."""
@@ -142,8 +144,8 @@ def _draw_curves(
         )
         likely = np.nonzero(posterior > posterior.max() - 10)
         spans = [
-            axis[np.clip([places.min() - 1, places.max() + 1], 0, _GRID - 1)]
-            for axis, places in zip(axes, likely, strict=True)
+            axis[np.clip([indices.min() - 1, indices.max() + 1], 0, _GRID - 1)]
+            for axis, indices in zip(axes, likely, strict=True)
         ]
     chances = np.exp(posterior - posterior.max()).ravel()
     drawn = rng.choice(len(chances), _DRAWS, p=chances / chances.sum())
