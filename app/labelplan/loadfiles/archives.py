@@ -56,13 +56,13 @@ class Archive:
 
     def find(self, written: str, folder: str) -> str | None:
         """The member that a load file in `folder` means by a path, in any letter case and with any slash."""
-        for path in self._readings(posixpath.normpath(written.replace("\\", "/")), folder):
+        for path in self._candidates(posixpath.normpath(written.replace("\\", "/")), folder):
             if member := path if path in self.members else self._by_folded_path.get(_fold(path)):
                 return member
         return None
 
-    def _readings(self, path: str, folder: str) -> Iterator[str]:
-        for base in dict.fromkeys([*_upwards(folder), *_upwards(self._shared_folder)]):
+    def _candidates(self, path: str, folder: str) -> Iterator[str]:
+        for base in dict.fromkeys([*_ancestors(folder), *_ancestors(self._common_folder)]):
             yield posixpath.normpath(posixpath.join(base, path))
         # The ZIP may have been made from inside a folder that the path names.
         if not path.startswith(".."):
@@ -70,7 +70,7 @@ class Archive:
             yield from ("/".join(parts[skipped:]) for skipped in range(1, len(parts)))
 
     @cached_property
-    def _shared_folder(self) -> str:
+    def _common_folder(self) -> str:
         return posixpath.commonprefix(list(self.members)).rpartition("/")[0]
 
     @cached_property
@@ -124,6 +124,6 @@ def _fold(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
 
 
-def _upwards(folder: str) -> list[str]:
+def _ancestors(folder: str) -> list[str]:
     parts = folder.split("/")
     return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]

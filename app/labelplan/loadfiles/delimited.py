@@ -15,7 +15,7 @@ from labelplan.loadfiles.encoding import Decoder
 from labelplan.loadfiles.formulas import unguard
 from labelplan.loadfiles.headers import Header, SampleRow, find_header
 from labelplan.loadfiles.limits import BATCH_BYTES
-from labelplan.loadfiles.rows import Reader, Request, Rows, as_mask
+from labelplan.loadfiles.rows import ReadContext, Reader, Rows, as_mask
 from labelplan.loadfiles.scanner import Block, Dialect, Positions
 from labelplan.loadfiles.sources import Source
 
@@ -25,16 +25,16 @@ _OPTICON_LINE = re.compile(
 _IPRO_LINE = re.compile(r"IM,[^,\n]+,[ DC],\d+,@")
 _QUOTE_FIX = 'Double each quote inside a quoted cell, or set options.quote to "" if the file quotes nothing.'
 # The scanner takes some tens of bytes for each separator, quote and line break of a block.
-_MAX_MARKS = 12_000_000
+_MAX_DELIMITERS = 12_000_000
 
 
-def open_delimited(source: Source, request: Request) -> Reader:
-    decoder = Decoder(source.name, request.options.encoding)
+def open_delimited(source: Source, context: ReadContext) -> Reader:
+    decoder = Decoder(source.name, context.options.encoding)
     chunks = decoder.to_utf8(source.chunks())
     first = next(chunks)
     head = first[:SNIFFED_BYTES].decode(errors="ignore")
     _refuse_other_files(source.name, head[:4000])
-    dialect = sniff_dialect(head, source.suffix, request)
+    dialect = sniff_dialect(head, source.suffix, context)
     stated = SEPARATOR_LINE.match(head)
     blocks = _blocks(source, chain([first[len(stated[0].encode()) if stated else 0 :]], chunks), dialect)
 
@@ -44,13 +44,13 @@ def open_delimited(source: Source, request: Request) -> Reader:
         if sample := sample_rows(block, first_row, source.limits.max_columns + 1):
             blocks = chain([(first_row, block)], blocks)
             break
-    header = find_header(source.name, sample, request.options, request.id_keys)
+    header = find_header(source.name, sample, context.options, context.id_keys)
     # A header typed as `id, text` shows that the space after a separator is padding.
     is_padded = any(cell.startswith(" ") for cell in dict(sample).get(header.row, [])[1:])
 
     def read(texts: Collection[str]) -> Iterator[Rows]:
         for first_row, block in blocks:
-            records = _sound_records(source, request, header, first_row, block)
+            records = _valid_records(source, context, header, first_row, block)
             columns = {
                 name: _column(block, block.first_cells[records] + position, dialect, name in texts, is_padded)
                 for position, name in enumerate(header.names)
@@ -96,7 +96,7 @@ def _blocks(source: Source, chunks: Iterator[bytes], dialect: Dialect) -> Iterat
             if len(data) < wanted or not chunk:
                 continue
         if len(data) > 2 * BATCH_BYTES:
-            _check_marks(source, row, data, dialect)
+            _check_delimiters(source, row, data, dialect)
         block = Block(data, dialect)
         if len(block):
             yield row, block
@@ -116,16 +116,17 @@ def _blocks(source: Source, chunks: Iterator[bytes], dialect: Dialect) -> Iterat
         )
 
 
-def _check_marks(source: Source, row: int, data: bytes, dialect: Dialect) -> None:
-    if sum(map(data.count, (dialect.separator_byte, dialect.quote.encode() or b"\xff", b"\n"))) > _MAX_MARKS:
+def _check_delimiters(source: Source, row: int, data: bytes, dialect: Dialect) -> None:
+    delimiters = dialect.separator_byte, dialect.quote.encode() or b"\xff", b"\n"
+    if sum(map(data.count, delimiters)) > _MAX_DELIMITERS:
         raise TooLarge(
-            f"{source.name}: row {row} holds more than {_MAX_MARKS:,} separators, quotes and line breaks. "
-            "Close its quote or shorten it."
+            f"{source.name}: row {row} holds more than {_MAX_DELIMITERS:,} separators, quotes and line "
+            "breaks. Close its quote or shorten it."
         )
 
 
-def _sound_records(
-    source: Source, request: Request, header: Header, first_row: int, block: Block
+def _valid_records(
+    source: Source, context: ReadContext, header: Header, first_row: int, block: Block
 ) -> Positions:
     """The data records that fit the header. Empty cells past its last column do no harm."""
     width, filled = len(header.names), block.filled_widths()
@@ -140,9 +141,9 @@ def _sound_records(
             )
     for index in np.flatnonzero(is_data & is_bad).tolist():
         if block.broken[index]:
-            request.faults.add(first_row + index, f"A quote is broken. {_QUOTE_FIX}")
+            context.faults.add(first_row + index, f"A quote is broken. {_QUOTE_FIX}")
         elif filled[index] > width or "".join(block.record(index, width)).strip():
-            request.faults.add(first_row + index, _width_fault(int(block.widths[index]), width))
+            context.faults.add(first_row + index, _width_fault(int(block.widths[index]), width))
     return np.flatnonzero(is_data & ~is_bad)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from labelplan.loadfiles.headers import SAMPLE_ROWS, SampleRow, recognised_header
-from labelplan.loadfiles.rows import Request
+from labelplan.loadfiles.rows import ReadContext
 from labelplan.loadfiles.scanner import CONCORDANCE_SEPARATOR, THORN, Block, Dialect
 
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
@@ -20,8 +20,8 @@ def sample_rows(block: Block, first_row: int, max_cells: int) -> list[SampleRow]
     return [(row, cells) for row, cells in rows if any(cell.strip() for cell in cells)]
 
 
-def sniff_dialect(head: str, suffix: str, request: Request) -> Dialect:
-    options = request.options
+def sniff_dialect(head: str, suffix: str, context: ReadContext) -> Dialect:
+    options = context.options
     stated = SEPARATOR_LINE.match(head)
     head = head[stated.end() if stated else 0 :] + "\n"
     separator = options.separator or (stated[1] if stated else None)
@@ -36,7 +36,7 @@ def sniff_dialect(head: str, suffix: str, request: Request) -> Dialect:
         for quote in (_quotes(separator, head, suffix) if options.quote is None else [options.quote])
         if quote != separator
     ]
-    return max(dialects, key=lambda dialect: _fit(dialect, head, request), default=Dialect("", ""))
+    return max(dialects, key=lambda dialect: _score(dialect, head, context), default=Dialect("", ""))
 
 
 def _quotes(separator: str, head: str, suffix: str) -> list[str]:
@@ -50,8 +50,8 @@ def _quotes(separator: str, head: str, suffix: str) -> list[str]:
     return ['"', ""] if separator == "\t" else ['"']
 
 
-def _fit(dialect: Dialect, head: str, request: Request) -> tuple[bool, bool, float]:
-    """Better if it shows an ID header or the stated columns, then if more rows agree on several columns."""
+def _score(dialect: Dialect, head: str, context: ReadContext) -> tuple[bool, bool, float, int]:
+    """Prefers an ID header or the stated columns, then rows that agree on a width, then more columns."""
     data = dialect.prepare(head.encode())
     block = Block(data, dialect)
     filled = block.filled_widths() > 0
@@ -61,14 +61,14 @@ def _fit(dialect: Dialect, head: str, request: Request) -> tuple[bool, bool, flo
         filled[-1] = False
     widths = block.widths[filled & ~block.broken]
     if not len(widths):
-        return False, False, 0
-    if request.options.columns:
-        width = len(request.options.columns)
+        return False, False, 0, 0
+    if context.options.columns:
+        width = len(context.options.columns)
         is_named = bool((widths == width).any())
-    elif header := recognised_header(sample_rows(block, 1, 2000), request.id_keys):
+    elif header := recognised_header(sample_rows(block, 1, 2000), context.id_keys):
         width, is_named = len(header[1]), True
     else:
         width, is_named = Counter(widths.tolist()).most_common(1)[0][0], False
     agreement = float((widths == width).sum() / (filled.sum() + unclosed))
     # Going without quotes has to explain every row, or it would hide a broken quote.
-    return is_named, width > 1, agreement if dialect.quote or agreement == 1 else 0
+    return is_named, width > 1, agreement if dialect.quote or agreement == 1 else 0, width

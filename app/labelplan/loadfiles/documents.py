@@ -17,7 +17,7 @@ from labelplan.loadfiles.archives import Archive
 from labelplan.loadfiles.limits import Limits
 from labelplan.loadfiles.mapping import map_columns
 from labelplan.loadfiles.options import DocumentOptions
-from labelplan.loadfiles.rows import Mask, Rows, as_mask
+from labelplan.loadfiles.rows import Mask, Rows, as_mask, is_blank
 from labelplan.loadfiles.tables import Table, open_table
 from labelplan.loadfiles.text_files import TextFiles
 
@@ -62,12 +62,12 @@ class DocumentReader:
         )
 
     def __iter__(self) -> Iterator[Documents]:
-        """The sound documents. Bad rows go to `faults`."""
+        """The valid documents. Bad rows go to `faults`."""
         for batch in self.table.batches(self.mapping.text_columns):
             for rows, is_found in self._text_files.resolve(batch):
-                is_sound = is_found & self._check_ids(rows)
-                vectors = self._read_vectors(rows, is_sound)
-                if rows := rows.keep(is_sound):
+                is_valid = is_found & self._check_ids(rows)
+                vectors = self._read_vectors(rows, is_valid)
+                if rows := rows.keep(is_valid):
                     yield self._documents(rows, vectors)
         self._first_rows.clear()
         if self._texts and not self._text_files.has_read and not self.faults:
@@ -93,9 +93,9 @@ class DocumentReader:
     def _check_ids(self, rows: Rows) -> Mask:
         column = self.mapping.id_column
         ids = rows.columns[column]
-        is_sound = np.ones(len(rows), bool)
+        is_valid = np.ones(len(rows), bool)
         for flags, fault in (
-            (pc.equal(pc.utf8_trim_whitespace(ids), ""), "The ID is empty. Give each row one."),
+            (pa.array(is_blank(ids)), "The ID is empty. Give each row one."),
             (
                 pc.greater(pc.binary_length(ids), MAX_ID_BYTES),
                 f"The ID is longer than {MAX_ID_BYTES:,} bytes.",
@@ -107,17 +107,17 @@ class DocumentReader:
             (self._is_rounded(ids), "The ID is a number too long to keep all its digits. Export it as text."),
             (self._is_row_of_totals(rows), "It looks like a row of totals, not a document. Remove it."),
         ):
-            for row in rows.numbers[as_mask(flags) & is_sound]:
+            for row in rows.numbers[as_mask(flags) & is_valid]:
                 self.faults.add(row, fault, column=column)
-            is_sound &= ~as_mask(flags)
+            is_valid &= ~as_mask(flags)
         first_row = self._first_rows.setdefault
-        names, numbers = ids.filter(is_sound).to_pylist(), rows.numbers[is_sound]
+        names, numbers = ids.filter(is_valid).to_pylist(), rows.numbers[is_valid]
         firsts = np.fromiter(map(first_row, names, numbers.tolist()), np.int64, len(names))
         for index in np.flatnonzero(firsts != numbers):
             fault = f"The ID is repeated: row {firsts[index]} has it too. Keep one of them."
             self.faults.add(numbers[index], fault, column=column, id=names[index])
-        is_sound[is_sound] = firsts == numbers
-        return is_sound
+        is_valid[is_valid] = firsts == numbers
+        return is_valid
 
     def _is_rounded(self, ids: pa.Array) -> pa.Array:
         is_typed = self.table.describe()["format"] in ("xlsx", "parquet")
@@ -129,16 +129,16 @@ class DocumentReader:
             flags = pc.and_(flags, pc.equal(rows.columns[name], ""))
         return pc.and_(flags, self.table.describe()["format"] in ("delimited", "xlsx"))
 
-    def _read_vectors(self, rows: Rows, is_sound: Mask) -> pa.Array | None:
-        """The vectors of the sound rows. Clears `is_sound` where a vector is bad."""
+    def _read_vectors(self, rows: Rows, is_valid: Mask) -> pa.Array | None:
+        """The vectors of the valid rows. Clears `is_valid` where a vector is bad."""
         if (column := self.mapping.vector_column) is None:
             return None
         vectors = []
-        for index in np.flatnonzero(is_sound):
+        for index in np.flatnonzero(is_valid):
             try:
                 vectors.append(self._parse_vector(rows.columns[column][index].as_py()))
             except InvalidInput as error:
-                is_sound[index] = False
+                is_valid[index] = False
                 self.faults.add(rows.numbers[index], error.detail, column=column)
         return pa.array(vectors, pa.large_list(pa.float32()))
 

@@ -43,7 +43,7 @@ FAMILY = _keys("Group Identifier, BEGATTACH, Begin Attach, Begin Family, BEGINGR
 PARENT = _keys("Parent Document ID, Parent ID, Parent Doc ID, Parent Bates, Parent GUID")
 
 
-def tidy(name: str) -> str:
+def clean_name(name: str) -> str:
     return " ".join(name.replace("\ufeff", "").split())
 
 
@@ -65,8 +65,8 @@ def check_names(filename: str, names: Sequence[str]) -> None:
             )
     for repeated, count in Counter(key(name) for name in names if name).items():
         if count > 1:
-            twins = listing(named(names, {repeated}))
-            raise InvalidInput(f"{filename}: the columns {twins} have the same name. Rename or remove one.")
+            both = listing(named(names, {repeated}))
+            raise InvalidInput(f"{filename}: the columns {both} have the same name. Rename or remove one.")
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def find_header(
     if not sample:
         raise InvalidInput(f"{filename} is empty. Send a file with a header and at least one row.")
     if options.columns:
-        names = [tidy(name) for name in options.columns]
+        names = [clean_name(name) for name in options.columns]
         # The file may have a header after all, which the user wants to rename.
         row, cells = sample[0]
         ids = [cell for cell, name in zip(cells, names, strict=False) if named([name], id_keys)]
@@ -99,7 +99,7 @@ def find_header(
         header = Header(options.header_row or (row if is_header else 0), names)
     else:
         row, cells = _header_row(filename, sample, options.header_row, id_keys)
-        names = [tidy(cell) for cell in cells]
+        names = [clean_name(cell) for cell in cells]
         while names and not names[-1]:
             names.pop()
         header = Header(row, names)

@@ -8,9 +8,9 @@ from typing import Any
 
 from labelplan.errors import InvalidInput
 from labelplan.loadfiles.encoding import Decoder
-from labelplan.loadfiles.headers import check_names, key, named, tidy
+from labelplan.loadfiles.headers import check_names, clean_name, key, named
 from labelplan.loadfiles.limits import BATCH_BYTES
-from labelplan.loadfiles.rows import Reader, Request, Rows, gather, spell
+from labelplan.loadfiles.rows import ReadContext, Reader, spell, to_batches
 from labelplan.loadfiles.sources import Source
 
 Records = Iterable[tuple[int, Any]]
@@ -54,8 +54,8 @@ def is_json_lines(head: str, id_keys: Collection[str]) -> bool:
     return bool(rest) or _wrapped_list(record, id_keys) is None
 
 
-def open_json_lines(source: Source, request: Request) -> Reader:
-    decoder = Decoder(source.name, request.options.encoding)
+def open_json_lines(source: Source, context: ReadContext) -> Reader:
+    decoder = Decoder(source.name, context.options.encoding)
 
     def records() -> Records:
         for number, line in _lines(source, decoder.decode(source.chunks())):
@@ -64,19 +64,19 @@ def open_json_lines(source: Source, request: Request) -> Reader:
             except (ValueError, RecursionError) as error:
                 yield number, _BadRecord(f"It is not valid JSON{_cause(error)}. Write one object a line.")
 
-    return _reader(source, request, records, "jsonl", decoder)
+    return _reader(source, context, records, "jsonl", decoder)
 
 
-def open_json(source: Source, request: Request) -> Reader:
-    decoder = Decoder(source.name, request.options.encoding)
+def open_json(source: Source, context: ReadContext) -> Reader:
+    decoder = Decoder(source.name, context.options.encoding)
     text = "".join(decoder.decode(source.whole_chunks()))
     try:
         content = _parse(text)
     except (ValueError, RecursionError) as error:
         line = f" in line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InvalidInput(f"{source.name} is not valid JSON{line}{_cause(error)}.") from None
-    items = content if isinstance(content, list) else _wrapped_list(content, request.id_keys) or [content]
-    return _reader(source, request, lambda: enumerate(items, 1), "json", decoder)
+    items = content if isinstance(content, list) else _wrapped_list(content, context.id_keys) or [content]
+    return _reader(source, context, lambda: enumerate(items, 1), "json", decoder)
 
 
 def _wrapped_list(content: Any, id_keys: Collection[str]) -> list[Any] | None:
@@ -124,7 +124,7 @@ def _flatten(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _reader(
-    source: Source, request: Request, records: Callable[[], Records], format: str, decoder: Decoder
+    source: Source, context: ReadContext, records: Callable[[], Records], format: str, decoder: Decoder
 ) -> Reader:
     column_of: dict[str, str] = {}
     by_key: dict[str, str] = {}
@@ -133,7 +133,7 @@ def _reader(
         try:
             for name, _ in _flatten(record):
                 if name not in column_of:
-                    column_of[name] = by_key.setdefault(key(name), tidy(name))
+                    column_of[name] = by_key.setdefault(key(name), clean_name(name))
         except (_BadRecord, RecursionError) as fault:
             first_fault = first_fault or f" Row {number}: {fault}"
         source.limits.check("max_columns", len(column_of), f"{source.name}: its number of keys")
@@ -142,23 +142,21 @@ def _reader(
         raise InvalidInput(f"{source.name} holds no records.{first_fault}")
     check_names(source.name, columns)
 
-    ids = named(columns, request.id_keys)
+    ids = named(columns, context.id_keys)
 
     def spelled() -> Iterator[tuple[int, dict[str, str]]]:
         for number, record in records():
             try:
                 yield number, _spell_record(record, column_of, ids)
             except _BadRecord as fault:
-                request.faults.add(number, str(fault))
+                context.faults.add(number, str(fault))
             except (UnicodeEncodeError, RecursionError, TypeError):
-                request.faults.add(
+                context.faults.add(
                     number, "It holds half of a surrogate pair, or a list that cannot be read."
                 )
 
-    def read(texts: Collection[str]) -> Iterator[Rows]:
-        return gather(spelled(), columns)
-
-    return Reader(columns, read, lambda: {"format": format, "encoding": decoder.encoding or "utf-8"})
+    described = {"format": format, "encoding": decoder.encoding or "utf-8"}
+    return Reader(columns, lambda _: to_batches(spelled(), columns), lambda: described)
 
 
 def _is_exact(value: object) -> bool:

@@ -66,7 +66,7 @@ def _body(message: EmailMessage, name: str) -> str:
         visible = _VisibleText()
         visible.feed(text)
         visible.close()
-        text = "".join(visible.pieces)
+        text = "".join(visible.fragments)
     return text.strip()
 
 
@@ -82,16 +82,16 @@ def _declared_charset(label: str) -> str | None:
 class _VisibleText(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self.pieces: list[str] = []
+        self.fragments: list[str] = []
         self._is_hidden = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._is_hidden = tag in ("style", "script", "title")
-        self.pieces.append("\n" if tag in _BLOCK_TAGS else " " if tag in ("td", "th") else "")
+        self.fragments.append("\n" if tag in _BLOCK_TAGS else " " if tag in ("td", "th") else "")
 
     def handle_endtag(self, tag: str) -> None:
         self._is_hidden = False
 
     def handle_data(self, data: str) -> None:
         if not self._is_hidden:
-            self.pieces.append(data)
+            self.fragments.append(data)

@@ -22,9 +22,9 @@ def padded_cells(workbook: Archive, sheet: str) -> dict[tuple[int, int], tuple[s
     if not styles:
         return {}
     return {
-        (int(place[2]), column_number(place[1])): styles[cell.attrib["s"]]
+        (int(reference[2]), column_number(reference[1])): styles[cell.attrib["s"]]
         for cell in _elements(workbook, _sheet_path(workbook, sheet), "c")
-        if cell.get("s") in styles and (place := _REFERENCE.fullmatch(cell.get("r", "")))
+        if cell.get("s") in styles and (reference := _REFERENCE.fullmatch(cell.get("r", "")))
     }
 
 

@@ -45,7 +45,7 @@ class TableOptions(Bounded):
         return codecs.lookup(encoding).name
 
     @model_validator(mode="after")
-    def _marks_differ(self) -> "TableOptions":
+    def _delimiters_differ(self) -> "TableOptions":
         if self.separator is not None and self.separator == self.quote:
             raise ValueError("separator and quote must differ")
         return self

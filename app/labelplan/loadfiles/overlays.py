@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Literal
 
@@ -43,8 +43,9 @@ def write_overlay(
     _check_headers(headers)
     if not tag_value.isprintable():
         raise InvalidInput("tag_value must not hold a line break or another control character.")
-    rows = ((id_, *tag.values(), *rest) for id_, *rest in zip(ids, *columns.values(), strict=True))
-    line: Callable[[Sequence[Cell]], str] = _dat_line if format == "dat" else _csv_line
+    values = (("" if cell is None else str(cell) for cell in cells) for cells in columns.values())
+    rows = ((id_, *tag.values(), *rest) for id_, *rest in zip(ids, *values, strict=True))
+    line = _dat_line if format == "dat" else _csv_line
     return _encode(map(line, chain([headers], rows)), format == "dat" if bom is None else bom)
 
 
@@ -55,17 +56,13 @@ def _check_headers(headers: Sequence[str]) -> None:
         raise InvalidInput(f"The columns {list(headers)} repeat a name. Change id_header or tag_column.")
 
 
-def _spell(cell: Cell) -> str:
-    return "" if cell is None else str(cell)
-
-
-def _csv_line(cells: Sequence[Cell]) -> str:
-    values = (guard(_spell(cell)) for cell in cells)
+def _csv_line(cells: Sequence[str]) -> str:
+    values = (guard(cell) for cell in cells)
     return ",".join(_quote(value, '"') if _NEEDS_QUOTES.search(value) else value for value in values) + "\r\n"
 
 
-def _dat_line(cells: Sequence[Cell]) -> str:
-    return "\x14".join(_quote(_spell(cell), "þ") for cell in cells) + "\r\n"
+def _dat_line(cells: Sequence[str]) -> str:
+    return "\x14".join(_quote(cell, "þ") for cell in cells) + "\r\n"
 
 
 def _quote(value: str, quote: str) -> str:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from labelplan.errors import InvalidInput, LabelplanError
-from labelplan.loadfiles.headers import check_names, tidy
+from labelplan.loadfiles.headers import check_names, clean_name
 from labelplan.loadfiles.limits import BATCH_BYTES
 from labelplan.loadfiles.rows import Reader, Rows, spell
 from labelplan.loadfiles.sources import Source
@@ -21,9 +21,9 @@ WORST_BATCH_BYTES = 16 * BATCH_BYTES
 
 
 def open_parquet(source: Source, file: IO[bytes]) -> Reader:
-    with _clear_errors(source.name):
+    with _translate_errors(source.name):
         parquet = pq.ParquetFile(file, buffer_size=BATCH_BYTES, pre_buffer=False)
-        names = [tidy(name) for name in parquet.schema_arrow.empty_table().flatten().column_names]
+        names = [clean_name(name) for name in parquet.schema_arrow.empty_table().flatten().column_names]
         groups = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
         size = sum(group.total_byte_size for group in groups)
         row_bytes = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
@@ -35,8 +35,9 @@ def open_parquet(source: Source, file: IO[bytes]) -> Reader:
 
     def read(texts: Collection[str]) -> Iterator[Rows]:
         done = total = 0
-        with _clear_errors(source.name):
-            usual, worst = BATCH_BYTES // (row_bytes + 1), WORST_BATCH_BYTES // (_widest_repeat(file) + 1)
+        with _translate_errors(source.name):
+            usual = BATCH_BYTES // (row_bytes + 1)
+            worst = WORST_BATCH_BYTES // (_max_dictionary_bytes(file) + 1)
             batch_rows = max(1, min(usual, worst, _MAX_BATCH_ROWS))
             for batch in parquet.iter_batches(batch_rows, use_threads=False):
                 batch.validate(full=True)
@@ -51,7 +52,7 @@ def open_parquet(source: Source, file: IO[bytes]) -> Reader:
     return Reader(columns, read, lambda: {"format": "parquet"})
 
 
-def _widest_repeat(file: IO[bytes]) -> int:
+def _max_dictionary_bytes(file: IO[bytes]) -> int:
     """The bytes that a row may take from dictionaries, where a long text is stored once for many rows.
 
     The first row of a group brings the group's whole dictionaries with it.
@@ -82,7 +83,7 @@ def _strings(values: pa.Array) -> pa.Array:
 
 
 @contextmanager
-def _clear_errors(name: str) -> Iterator[None]:
+def _translate_errors(name: str) -> Iterator[None]:
     try:
         yield
     except LabelplanError:

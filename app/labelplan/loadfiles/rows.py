@@ -37,7 +37,7 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadContext:
     """What a format's reader is told."""
 
     options: TableOptions
@@ -85,7 +85,7 @@ def spell(value: object) -> str:
     return str(value)
 
 
-def gather(records: Iterable[tuple[int, Mapping[str, str]]], columns: Sequence[str]) -> Iterator[Rows]:
+def to_batches(records: Iterable[tuple[int, Mapping[str, str]]], columns: Sequence[str]) -> Iterator[Rows]:
     """Turns numbered records into batches."""
     batch: list[tuple[int, Mapping[str, str]]] = []
     size = 0

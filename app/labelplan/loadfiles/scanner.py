@@ -1,4 +1,4 @@
-"""Splits a block of delimited text into cells, by array operations on the positions of its marks.
+"""Splits a block of delimited text into cells, by array operations on the positions of its delimiters.
 
 pyarrow's parser takes no `þ` for a quote, and both it and the csv module drop a quote that stands alone
 inside a quoted cell, which turns Hafþór into Hafór. Here such a quote is either text or a fault.
@@ -18,7 +18,7 @@ CONCORDANCE_SEPARATOR, THORN = "\x14", "þ"
 _LINE_FEED, _SPACE = 10, 32
 _MAX_PADDING = 64
 # UTF-8 never uses this byte. It stands for a separator of several bytes, or of none.
-_STAND_IN = b"\xfe"
+_PLACEHOLDER = b"\xfe"
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,12 @@ class Dialect:
 
     @property
     def separator_byte(self) -> bytes:
-        return self.separator.encode() if len(self.separator.encode()) == 1 else _STAND_IN
+        return self.separator.encode() if len(self.separator.encode()) == 1 else _PLACEHOLDER
 
     def prepare(self, data: bytes) -> bytes:
         """UTF-8 as a `Block` takes it."""
         is_wide = len(self.separator.encode()) > 1
-        return data.replace(self.separator.encode(), _STAND_IN) if is_wide else data
+        return data.replace(self.separator.encode(), _PLACEHOLDER) if is_wide else data
 
 
 @dataclass(frozen=True)
@@ -62,17 +62,18 @@ class Block:
         self._data = data
         octets = np.frombuffer(data, np.uint8)
         quotes = _read_quotes(octets, dialect)
-        marks = np.flatnonzero((octets == dialect.separator_byte[0]) | (octets == _LINE_FEED))
-        marks = marks[~np.append(False, quotes.inside_after)[np.searchsorted(quotes.starts, marks)]]
-        last_cells = np.flatnonzero(octets[marks] == _LINE_FEED)
+        delimiters = np.flatnonzero((octets == dialect.separator_byte[0]) | (octets == _LINE_FEED))
+        is_quoted = np.append(False, quotes.inside_after)[np.searchsorted(quotes.starts, delimiters)]
+        delimiters = delimiters[~is_quoted]
+        last_cells = np.flatnonzero(octets[delimiters] == _LINE_FEED)
 
-        self.record_ends: Positions = marks[last_cells] + 1
+        self.record_ends: Positions = delimiters[last_cells] + 1
         self.size = int(self.record_ends[-1]) if len(last_cells) else 0
         self.widths: Positions = np.diff(last_cells, prepend=-1)
         self.first_cells: Positions = last_cells - self.widths + 1
-        self.open_width = len(marks) - int(self.widths.sum())
+        self.open_width = len(delimiters) - int(self.widths.sum())
 
-        ends = marks[: len(marks) - self.open_width].copy()
+        ends = delimiters[: len(delimiters) - self.open_width].copy()
         starts = np.append(0, ends + 1)[:-1]
         whole = quotes.starts < self.size
         quoted = np.searchsorted(ends, quotes.starts[quotes.opens & whole])
@@ -90,21 +91,21 @@ class Block:
         if not dialect.is_dat:
             self.broken[np.searchsorted(self.record_ends, quotes.starts[quotes.stray & whole])] = True
 
-        # Every second string of this array is a cell; those between are the marks.
+        # Every second string of this array is a cell; those between are the delimiters.
         offsets = np.append(np.column_stack([starts, ends]).ravel(), self.size).astype(np.int32)
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-        self._pieces = pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
+        self._slices = pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
 
     def __len__(self) -> int:
         return len(self.widths)
 
     def cells(self, indices: Positions) -> pa.Array:
-        cells = self._pieces.take(2 * indices)
+        cells = self._slices.take(2 * indices)
         quote, separator = self._dialect.quote.encode(), self._dialect.separator.encode()
         if (doubled := self._has_quote[indices] & self.quoted[indices]).any():
             cells = pc.if_else(doubled, pc.replace_substring(cells, quote * 2, quote), cells)
         if len(separator) > 1:
-            cells = pc.replace_substring(cells, _STAND_IN, separator)
+            cells = pc.replace_substring(cells, _PLACEHOLDER, separator)
         return cells.view(pa.string())
 
     def record(self, index: int, limit: int) -> list[str]:
@@ -147,7 +148,7 @@ def _read_quotes(octets: NDArray[np.uint8], dialect: Dialect) -> _Quotes:
         # No text holds this separator, so a cell may end in a thorn that was not doubled.
         from_inside &= after != separator
         from_outside &= ~((after == separator) & (counts > 1))
-    inside_after = _follow(from_outside, from_inside)
+    inside_after = _scan_states(from_outside, from_inside)
     inside_before = np.append(False, inside_after)[:-1]
     opens = ~inside_before & at_start
     closes = (inside_before | opens) & ~inside_after
@@ -155,7 +156,7 @@ def _read_quotes(octets: NDArray[np.uint8], dialect: Dialect) -> _Quotes:
     return _Quotes(starts, ends, counts, inside_after, opens, closes, stray)
 
 
-def _follow(from_outside: Mask, from_inside: Mask) -> Mask:
+def _scan_states(from_outside: Mask, from_inside: Mask) -> Mask:
     """Runs a two-state machine without a loop: each step sets the state, flips it or leaves it."""
     sets = np.append(True, from_outside == from_inside)
     flipped = np.logical_xor.accumulate(np.append(False, from_outside & ~from_inside))

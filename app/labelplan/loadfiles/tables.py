@@ -21,12 +21,12 @@ from labelplan.loadfiles.json_records import is_json_lines, open_json, open_json
 from labelplan.loadfiles.limits import Limits
 from labelplan.loadfiles.options import TableOptions
 from labelplan.loadfiles.parquet import open_parquet
-from labelplan.loadfiles.rows import Mask, Reader, Request, Rows, as_mask
+from labelplan.loadfiles.rows import Mask, ReadContext, Reader, Rows, as_mask, is_blank
 from labelplan.loadfiles.sources import Source
 from labelplan.loadfiles.workbooks import is_workbook, open_workbook
 
 _LOAD_FILES = (".dat", ".csv", ".tsv", ".psv", ".jsonl", ".ndjson", ".json", ".xlsx", ".parquet")
-_FOREIGN = {
+_UNSUPPORTED = {
     rb"%PDF-": "a PDF",
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Office file (.xls, .doc or .msg)",
     rb"!BDN": "an Outlook mailbox",
@@ -60,14 +60,14 @@ class Table:
         """The column that the user means by `name`, which came from `options.<option>`."""
         if matches := headers.named(self.columns, {headers.key(name)}):
             return matches[0]
-        raise self._ask(f"has no column '{name}'", option)
+        raise self._error(f"has no column '{name}'", option)
 
     def recognise(self, role: str, option: str, *choices: Collection[str]) -> str | None:
         """The one column whose key is in the first of `choices` that any column is in."""
         for keys in choices:
             matches = headers.named(self.columns, keys)
             if len(matches) > 1:
-                raise self._ask(
+                raise self._error(
                     f"has several columns that could be {role}: {headers.listing(matches)}", option
                 )
             if matches:
@@ -79,10 +79,10 @@ class Table:
             return self.column(chosen, "id_column")
         if column := self.recognise("the ID", "id_column", headers.ID, headers.SECOND_CHOICE_ID):
             return column
-        raise self._ask("has no ID column with a usual name, such as 'id' or 'Control Number'", "id_column")
+        raise self._error("has no ID column with a usual name, such as 'id' or 'Control Number'", "id_column")
 
     def batches(self, texts: Collection[str] = ()) -> Iterator[Rows]:
-        """The sound rows, once. Blank rows are passed over, and bad ones go to `faults`.
+        """The valid rows, once. Blank rows are passed over, and bad ones go to `faults`.
 
         `texts` names the columns of running text. In the others, spaces around an unquoted cell are dropped.
         """
@@ -90,11 +90,11 @@ class Table:
         for rows in self._reader.read(texts):
             count += len(rows)
             self.source.limits.check("max_rows", count, f"{self.name}: its number of rows")
-            if rows := rows.keep(self._is_sound(rows) & ~_is_filler(rows, has_header)):
+            if rows := rows.keep(self._check_cells(rows) & ~_is_blank_or_header(rows, has_header)):
                 yield rows
 
-    def _is_sound(self, rows: Rows) -> Mask:
-        is_sound = np.ones(len(rows), bool)
+    def _check_cells(self, rows: Rows) -> Mask:
+        is_valid = np.ones(len(rows), bool)
         limit = self.source.limits.max_field_bytes
         for name, cells in rows.columns.items():
             data = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
@@ -105,30 +105,30 @@ class Table:
                 fault = f"It is longer than {limit:,} bytes. Shorten it, or raise LABELPLAN_MAX_FIELD_BYTES."
                 checks.append((pc.greater(pc.binary_length(cells), limit), fault))
             for flags, message in checks:
-                is_sound &= ~as_mask(flags)
+                is_valid &= ~as_mask(flags)
                 for row in rows.numbers[as_mask(flags)]:
                     self.faults.add(row, message, column=name)
-        return is_sound
+        return is_valid
 
-    def _ask(self, problem: str, option: str) -> InvalidInput:
+    def _error(self, problem: str, option: str) -> InvalidInput:
         return InvalidInput(
             f"{self.name} {problem}. Set options.{option} from its columns: {headers.listing(self.columns)}.",
             columns=self.columns,
         )
 
 
-def _is_filler(rows: Rows, has_header: bool) -> Mask:
+def _is_blank_or_header(rows: Rows, has_header: bool) -> Mask:
     """Blank rows, and the header again where exports were joined end to end."""
-    is_blank = np.ones(len(rows), bool)
+    is_empty = np.ones(len(rows), bool)
     is_header = np.full(len(rows), has_header and len(rows.columns) > 1)
     for name, cells in rows.columns.items():
-        if not (is_blank.any() or is_header.any()):
+        if not (is_empty.any() or is_header.any()):
             break
         trimmed = pc.utf8_trim(pc.utf8_trim_whitespace(cells), '\ufeff"þ')
-        is_blank &= as_mask(pc.equal(pc.utf8_trim_whitespace(cells), ""))
+        is_empty &= is_blank(cells)
         is_header &= as_mask(pc.equal(trimmed, name))
-    is_filler: Mask = is_blank | is_header
-    return is_filler
+    is_skipped: Mask = is_empty | is_header
+    return is_skipped
 
 
 @contextmanager
@@ -153,13 +153,13 @@ def open_table(
             outer = Archive(files.enter_context(source.seekable()), filename, limits)
             if not is_workbook(outer) and (load_file := _load_file(outer, options, id_keys)):
                 source, archive = outer.source(load_file), outer
-        request = Request(options, id_keys, Faults(source.name, limits))
+        context = ReadContext(options, id_keys, Faults(source.name, limits))
         if outer and not archive and not is_workbook(outer):
-            reader = loose_files.open_loose_files(source, outer, request)
+            reader = loose_files.open_loose_files(source, outer, context)
         else:
-            reader = _open_reader(source, request, files)
+            reader = _open_reader(source, context, files)
         limits.check("max_columns", len(reader.columns), f"{source.name}: its number of columns")
-        yield Table(source, request.faults, archive, reader)
+        yield Table(source, context.faults, archive, reader)
 
 
 def _is_zip(source: Source) -> bool:
@@ -206,31 +206,31 @@ def _table_among_texts(archive: Archive, id_keys: Collection[str]) -> str | None
     return top[0] if len(cells) > 1 and headers.named(cells, id_keys) else None
 
 
-def _open_reader(source: Source, request: Request, files: ExitStack) -> Reader:
+def _open_reader(source: Source, context: ReadContext, files: ExitStack) -> Reader:
     head = source.head()
     if _is_zip(source):
         file = files.enter_context(source.seekable())
         if is_workbook(archive := Archive(file, source.name, source.limits)):
-            return open_workbook(source, file, archive, request)
+            return open_workbook(source, file, archive, context)
         raise InvalidInput(f"{source.name} is a ZIP inside a ZIP. Send the inner one by itself.")
     if head.startswith(b"PAR1") and head[4:5] in (b"\x15", b"\x00"):
         return open_parquet(source, files.enter_context(source.seekable()))
-    for magic, kind in _FOREIGN.items():
+    for magic, kind in _UNSUPPORTED.items():
         if re.match(magic, head, re.DOTALL):
             raise InvalidInput(f"{source.name} is {kind}. Send a DAT, CSV, JSON, .xlsx, Parquet or ZIP file.")
     openers = {"delimited": open_delimited, "json": open_json, "jsonl": open_json_lines}
-    format = request.options.format or _text_format(source, request)
+    format = context.options.format or _text_format(source, context)
     if format not in openers:
         raise InvalidInput(f"options.format: {source.name} is not in the format '{format}'. Leave it out.")
-    return openers[format](source, request)
+    return openers[format](source, context)
 
 
-def _text_format(source: Source, request: Request) -> str:
+def _text_format(source: Source, context: ReadContext) -> str:
     if source.suffix in (".jsonl", ".ndjson") and not source.head().lstrip().startswith(b"["):
         return "jsonl"
-    head = next(Decoder(source.name, request.options.encoding).decode(source.chunks()), "")
+    head = next(Decoder(source.name, context.options.encoding).decode(source.chunks()), "")
     if re.match(r"\s*\[\s*[{\]]", head):
         return "json"
     if re.match(r'\s*\{\s*["}]', head) or (source.suffix == ".json" and re.match(r"\s*\{", head)):
-        return "jsonl" if is_json_lines(head, request.id_keys) else "json"
+        return "jsonl" if is_json_lines(head, context.id_keys) else "json"
     return "json" if source.suffix == ".json" else "delimited"

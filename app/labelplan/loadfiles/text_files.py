@@ -14,14 +14,14 @@ from labelplan.loadfiles.encoding import decode
 from labelplan.loadfiles.limits import BATCH_BYTES
 from labelplan.loadfiles.mapping import ColumnMapping
 from labelplan.loadfiles.options import DocumentOptions
-from labelplan.loadfiles.rows import Mask, Rows, as_mask
+from labelplan.loadfiles.rows import Mask, Rows, as_mask, is_blank
 from labelplan.loadfiles.tables import Table
 
 _MAX_PATH_BYTES = 1000
 _FOLDERS = r"(?:[a-z]:|\.\.?|[^\s\\/:]*|[^\\/:\n]{1,40})(?:[\\/]+[^\\/:\n]+)"
 _PATH = rf"(?i)^\s*(?:{_FOLDERS}+|[^\s\\/:]+)\.txt\s*$"
 # Stricter, since it overrules a column of inline text: a sentence may well end in a file's name.
-_SURE_PATH = r"(?i)^(?:\.\.?|[\w-]+)(?:\\[^\s\\/:]+)+\.txt$"
+_STRICT_PATH = r"(?i)^(?:\.\.?|[\w-]+)(?:\\[^\s\\/:]+)+\.txt$"
 _OTHER_PATH = r"(?i)^(?:[a-z]:|\.\.?|[\w-]*)(?:\\+[^\\/:\n]+)+\.\w{2,4}$"
 # A text file needs no help to be read in these, and need not share its load file's.
 _RECOGNISED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
@@ -76,22 +76,21 @@ class TextFiles:
             is_stated = bool(stated) and column == self._mapping.text_columns[-1]
             is_named = headers.key(column) in headers.TEXT_PATH
             is_joined = len(self._mapping.text_columns) > 1 and headers.key(column) not in headers.TEXT
-            is_path = _matches(cells, _SURE_PATH if is_joined else _PATH) | self._are_members(column, cells)
+            is_path = _matches(cells, _STRICT_PATH if is_joined else _PATH) | self._are_members(column, cells)
             is_path |= as_mask(pc.match_substring_regex(cells, _OTHER_PATH))
             is_mostly = bool(2 * is_path.sum() > np.count_nonzero(lengths))
             self._holds_paths[column] = is_stated or is_named or is_mostly
         if not self._holds_paths[column]:
             # Some platforms write the short texts inline and the long ones to files.
-            return _matches(cells, _SURE_PATH) | self._are_members(column, cells)
+            return _matches(cells, _STRICT_PATH) | self._are_members(column, cells)
         if not self._archives:
             raise InvalidInput(
                 f"{self._table.name}: the column '{column}' holds paths to text files. Send those files as "
                 "a ZIP in the part `texts`, or in one ZIP with the load file. To import without text, set "
                 "options.text_columns to []; if the paths are the text, set options.text_is_path to false."
             )
-        is_filled = as_mask(pc.not_equal(pc.utf8_trim_whitespace(cells), ""))
         is_inline = (lengths > _MAX_PATH_BYTES) | as_mask(pc.match_substring(cells, "\n"))
-        mask: Mask = is_filled & ~is_inline
+        mask: Mask = ~is_blank(cells) & ~is_inline
         return mask
 
     def _are_members(self, column: str, cells: pa.Array) -> Mask:
@@ -123,7 +122,7 @@ class TextFiles:
 
     def _missing(self, written: str) -> str:
         # The cell is quoted only if it is surely a path: it could be a document's text.
-        is_path = _matches(pa.array([written]), _SURE_PATH)[0]
+        is_path = _matches(pa.array([written]), _STRICT_PATH)[0]
         file = f"The text file {written}" if is_path else "The text file that it names"
         if not self._archives:
             return f"{file} was not sent. Send a ZIP as `texts`, or set options.text_is_path to false."

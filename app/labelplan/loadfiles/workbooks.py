@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from typing import IO, Any
 
@@ -13,7 +14,7 @@ from labelplan.loadfiles import headers
 from labelplan.loadfiles.archives import Archive
 from labelplan.loadfiles.headers import SAMPLE_ROWS, SampleRow
 from labelplan.loadfiles.number_formats import column_number, padded_cells
-from labelplan.loadfiles.rows import Reader, Request, Rows, gather, spell
+from labelplan.loadfiles.rows import ReadContext, Reader, spell, to_batches
 from labelplan.loadfiles.sources import Source
 
 _FILLED_CELL = re.compile(rb"""c\s[^<>]{0,200}?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]{0,200}>""")
@@ -24,39 +25,36 @@ def is_workbook(archive: Archive) -> bool:
     return "xl/workbook.xml" in archive.members
 
 
-def open_workbook(source: Source, file: IO[bytes], archive: Archive, request: Request) -> Reader:
+def open_workbook(source: Source, file: IO[bytes], archive: Archive, context: ReadContext) -> Reader:
     source.check_whole(archive.unpacked_bytes)
     for path in archive.members:
         if "sheets/" in path:
             source.check_whole(_BYTES_PER_CELL * _area(archive.source(path)))
     file.seek(0)
-    with _clear_errors(source.name):
-        sheet = _choose_sheet(source.name, CalamineWorkbook.from_filelike(file), request)
-        header = headers.find_header(source.name, _sample(sheet), request.options, request.id_keys)
+    with _translate_errors(source.name):
+        sheet = _choose_sheet(source.name, CalamineWorkbook.from_filelike(file), context)
+        header = headers.find_header(source.name, _sample(sheet), context.options, context.id_keys)
     columns = [name for name in header.names if name]
 
     def records(texts: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
-        with _clear_errors(source.name):
+        with _translate_errors(source.name):
             paddings = padded_cells(archive, sheet.name)
             for number, cells in _rows(sheet):
                 if number <= header.row:
                     continue
                 if paddings and sheet.start:
-                    places = enumerate(cells, sheet.start[1] + 1)
-                    cells = [_pad(cell, *paddings.get((number, at), ("", 0))) for at, cell in places]
+                    cell_columns = enumerate(cells, sheet.start[1] + 1)
+                    cells = [_pad(cell, *paddings.get((number, at), ("", 0))) for at, cell in cell_columns]
                 if any(cell.strip() for cell in cells[len(header.names) :]):
-                    request.faults.add(
+                    context.faults.add(
                         number, "It has a value past the last column. Give that column a name."
                     )
                 else:
                     named = zip(header.names, cells, strict=False)
                     yield number, {name: cell if name in texts else cell.strip() for name, cell in named}
 
-    def read(texts: Collection[str]) -> Iterator[Rows]:
-        return gather(records(texts), columns)
-
     described = {"format": "xlsx", "sheet": sheet.name, "header_row": header.row or None}
-    return Reader(columns, read, lambda: described)
+    return Reader(columns, lambda texts: to_batches(records(texts), columns), lambda: described)
 
 
 def _area(sheet: Source) -> int:
@@ -72,7 +70,7 @@ def _area(sheet: Source) -> int:
 
 
 @contextmanager
-def _clear_errors(name: str) -> Iterator[None]:
+def _translate_errors(name: str) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
@@ -83,17 +81,18 @@ def _clear_errors(name: str) -> Iterator[None]:
         raise InvalidInput(f"{name} is a damaged workbook. Save it again as .xlsx or CSV.") from None
 
 
-def _choose_sheet(name: str, workbook: CalamineWorkbook, request: Request) -> CalamineSheet:
+def _choose_sheet(name: str, workbook: CalamineWorkbook, context: ReadContext) -> CalamineSheet:
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    if wanted := request.options.sheet:
+    if wanted := context.options.sheet:
         names = [sheet.name for sheet in sheets]
         if not (matches := headers.named(names, {headers.key(wanted)})):
             raise InvalidInput(f"options.sheet: the sheets of {name} are {headers.listing(names)}.")
-        return _load(workbook, wanted if wanted in matches else matches[0])
+        return load(wanted if wanted in matches else matches[0])
     visible = (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
-    samples = {title: _sample(_load(workbook, title)) for title in visible}
+    samples = {title: _sample(load(title)) for title in visible}
     filled = [title for title, sample in samples.items() if sample]
-    candidates = [title for title in filled if headers.recognised_header(samples[title], request.id_keys)]
+    candidates = [title for title in filled if headers.recognised_header(samples[title], context.id_keys)]
     candidates = candidates or filled
     if not candidates:
         raise InvalidInput(f"{name} is empty. Send a workbook with a header and at least one row.")
@@ -102,11 +101,7 @@ def _choose_sheet(name: str, workbook: CalamineWorkbook, request: Request) -> Ca
             f"{name} has data in the sheets {headers.listing(candidates)}. Name one in options.sheet.",
             sheets=candidates,
         )
-    return _load(workbook, candidates[0])
-
-
-def _load(workbook: CalamineWorkbook, title: str) -> CalamineSheet:
-    return workbook.get_sheet_by_name(title, load_merged_cells=False)
+    return load(candidates[0])
 
 
 def _sample(sheet: CalamineSheet) -> list[SampleRow]:
