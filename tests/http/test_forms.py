@@ -46,7 +46,7 @@ def test_a_form_that_is_cut_short_or_malformed_starts_no_job(sqlite_api):
 def test_an_upload_is_stored_without_a_copy_where_the_system_allows(tmp_path):
     blobs = Blobs(tmp_path)
     blobs.create("corpus")
-    with blobs.nameless_file() as file:
+    with blobs.temporary_file() as file:
         file.write(CONTENT)
         assert list(blobs.spool.iterdir()) == []
         blobs.store_inputs("corpus", "job", {"linked": file, "copied": BytesIO(CONTENT)})

@@ -136,20 +136,20 @@ def test_a_stopping_worker_hands_its_job_back_with_its_upload(idle):
 
 
 def sharing(job):
-    share(job, [any_params("piece", number=number) for number in range(6)], job.stage("sharing"))
+    share(job, [any_params("subjob", number=number) for number in range(6)], job.stage("sharing"))
     return renaming(job)
 
 
-def test_two_workers_share_pieces_and_do_each_once(idle):
+def test_two_workers_share_subjobs_and_do_each_once(idle):
     done, both_at_work = [], Barrier(2, timeout=60)
 
-    def piece(job):
+    def subjob(job):
         both_at_work.wait()
         done.append((job.record.params["number"], job.claimant.worker_id))
         return lambda db: None
 
     job_id = queue_job(idle, idle.api, idle.corpus)
-    with handling(test=sharing, piece=piece), ThreadPoolExecutor(1) as pool:
+    with handling(test=sharing, subjob=subjob), ThreadPoolExecutor(1) as pool:
         parent = pool.submit(run_one, idle, name="first")
         eventually(lambda: both_at_work.n_waiting)
         while not parent.done():
@@ -161,11 +161,11 @@ def test_two_workers_share_pieces_and_do_each_once(idle):
     ]
 
 
-def test_a_failed_piece_fails_its_parent_with_the_same_problem(idle):
-    def piece(job):
+def test_a_failed_subjob_fails_its_parent_with_the_same_problem(idle):
+    def subjob(job):
         raise InvalidInput("no model")
 
-    with handling(piece=piece):
+    with handling(subjob=subjob):
         assert ended(idle, sharing)["error"] == InvalidInput("no model").problem()
 
 
@@ -236,6 +236,6 @@ def test_a_long_run_of_short_jobs_brings_a_guest_for_another_tenant(idle, monkey
             worker.stopping.set()
         return lambda db: None
 
-    with handling(test=short), worker.on_duty():
+    with handling(test=short), worker.running():
         worker.drain()
     assert guests == [{"guest": True}]

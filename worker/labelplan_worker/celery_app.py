@@ -29,7 +29,7 @@ def main(*queues: str) -> None:
     signals.worker_shutting_down.connect(lambda **_: worker.stopping.set(), weak=False)
     # The solo pool: CUDA does not survive a fork, and a prefork child may not start processes.
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-    with worker.on_duty():
+    with worker.running():
         app.worker_main(["--quiet", "worker", f"--queues={','.join(queues)}", *options])
 
 

@@ -14,7 +14,7 @@ _POLL_SECONDS = 1.0
 
 
 def poll(worker: Worker, woken: Event) -> None:
-    with worker.on_duty():
+    with worker.running():
         while not worker.stopping.is_set():
             woken.clear()
             worker.drain()

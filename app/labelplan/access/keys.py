@@ -51,7 +51,7 @@ def revoke_key(db: Session, key_id: str) -> None:
 
 
 def identify(runtime: Runtime, secret: str) -> tuple[str, str]:
-    """The tenant and the key's ID. Never cached, so a revocation holds from the next request."""
+    """Returns the tenant and the key's ID. Nothing is cached, so a revocation holds at once."""
     with runtime.engine.connect() as connection:
         found = connection.execute(_LIVE_KEY, {"digest": _digest(secret)}).first()
     if found is None:
@@ -60,7 +60,7 @@ def identify(runtime: Runtime, secret: str) -> tuple[str, str]:
 
 
 def ensure_first_key(runtime: Runtime) -> Path | None:
-    """See that there is a key to start with. Returns the file that holds it, if the service made it."""
+    """Sees that there is a key to start with. Returns the file that holds it, if the service made it."""
     file = runtime.settings.data_dir / KEY_FILE
     with runtime.transaction() as db:
         if runtime.settings.api_key:

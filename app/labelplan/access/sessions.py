@@ -23,7 +23,7 @@ LIFETIME = timedelta(hours=12)
 
 
 def cookie_name(request: Request) -> str:
-    """Carries the port, so that two services on one host do not sign each other out."""
+    """The name carries the port, so that two services on one host do not sign each other out."""
     return f"labelplan_session_{request.url.port or 0}"
 
 
@@ -36,7 +36,7 @@ def _presented(request: Request) -> str:
 
 
 def begin(call: Call) -> tuple[str, str]:
-    """The cookie's value and the CSRF token. Neither is stored."""
+    """Returns the cookie's value and the CSRF token. Neither is stored."""
     cookie, csrf_token = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
     call.db.execute(delete(ConsoleSession).where(ConsoleSession.expires_at <= now()))
     call.db.add(
@@ -55,7 +55,7 @@ def end(call: Call, request: Request) -> None:
 
 
 def identify_session(runtime: Runtime, request: Request) -> tuple[str, str]:
-    """The tenant and the ID of the key that signed in."""
+    """Returns the tenant and the ID of the key that signed in."""
     live = (
         select(ApiKey.tenant, ApiKey.id)
         .join(ConsoleSession)

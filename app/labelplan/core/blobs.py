@@ -47,8 +47,8 @@ class Blobs:
             (self.folder(corpus_id) / area).mkdir(parents=True)
         make_durable(self.folder(corpus_id))
 
-    def nameless_file(self) -> IO[bytes]:
-        """Goes when it is closed or its process dies. On Linux `store_inputs` can give it a name instead."""
+    def temporary_file(self) -> IO[bytes]:
+        """It goes when it is closed or its process dies. On Linux `store_inputs` can name it instead."""
         try:
             return os.fdopen(os.open(self.spool, os.O_TMPFILE | os.O_RDWR, 0o600), "w+b")
         except (AttributeError, OSError):
@@ -80,7 +80,7 @@ def _link(file: IO[bytes], name: Path) -> None:
 
 
 def make_durable(path: Path) -> None:
-    """Flush a file or a whole folder, and its name, to the disk."""
+    """Flushes a file or a whole folder, and its name, to the disk."""
     for each in (*path.rglob("*"), path, path.parent):
         descriptor = os.open(each, os.O_RDONLY)
         try:
@@ -90,7 +90,7 @@ def make_durable(path: Path) -> None:
 
 
 def remove(path: Path) -> None:
-    """A file or a folder. Whatever cannot be removed now is left to the sweeper."""
+    """Removes a file or a folder. Whatever cannot be removed now is left to the sweeper."""
     shutil.rmtree(path, ignore_errors=True)
     with suppress(OSError):
         path.unlink()

@@ -24,7 +24,7 @@ class Call:
         self.after_refusal: list[Callable[[], object]] = []
 
     def get(self, table: type[OwnedT], record_id: str) -> OwnedT:
-        """The caller's record, or a 404."""
+        """Returns the caller's record, or raises a 404."""
         record = get_owned(self.db, table, record_id, self.tenant)
         self.corpus_id = self.corpus_id or (record.corpus_id if isinstance(record, OfCorpus) else record.id)
         return record

@@ -24,7 +24,7 @@ def explain(error: BaseException) -> LabelplanError:
         return Conflict("Another request changed or deleted the same thing at the same moment. Try again.")
     if isinstance(error, MemoryError):
         return LabelplanError("The service ran out of memory. Use a smaller population or a larger machine.")
-    return LabelplanError("The service met a fault of its own. Its log has the place.")
+    return LabelplanError("The service met a fault of its own. Its log has the traceback.")
 
 
 def _disk_is_full(error: BaseException) -> bool:

@@ -24,7 +24,7 @@ class Runtime:
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
-        """A short write. Postgres ends it if this process freezes, so its locks cannot outlast a lease."""
+        """Postgres ends this transaction if the process freezes, so its locks cannot outlast a lease."""
         with self.session.begin() as session:
             if self.engine.name == "postgresql":
                 limit = f"{self.settings.lease_seconds * 1000:.0f}"

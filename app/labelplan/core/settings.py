@@ -41,11 +41,11 @@ class Settings(BaseSettings, Limits):
         return folder.expanduser().resolve()
 
     def as_environment(self) -> dict[str, str]:
-        """For a child process. An empty value overrides an inherited one, and counts as unset."""
-        return {f"LABELPLAN_{name.upper()}": _spelled(value) for name, value in self}
+        """These are for a child process. An empty value overrides an inherited one, and counts as unset."""
+        return {f"LABELPLAN_{name.upper()}": _as_text(value) for name, value in self}
 
 
-def _spelled(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, SecretStr):
         return value.get_secret_value()
     if isinstance(value, dict):

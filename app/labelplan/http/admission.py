@@ -9,7 +9,7 @@ from labelplan.http.limits import capped
 
 
 async def admit(request: Request, *, takes_upload: bool) -> Request:
-    """The same request with its caller in `state.call`, and a body that stops at the limit."""
+    """Returns the same request with its caller in `state.call`, and a body that stops at the limit."""
     call = request.state.call = await authenticate(request)
     if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:
         raise InvalidInput("The URL holds a NUL character. Remove it.")

@@ -1,4 +1,4 @@
-"""A repeated Idempotency-Key gets the first answer, which was stored in the transaction that did the work."""
+"""A repeated Idempotency-Key gets the first response, stored in the transaction that did the work."""
 
 import hashlib
 from collections.abc import Iterable

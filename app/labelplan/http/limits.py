@@ -12,7 +12,7 @@ from labelplan.errors import TooLarge, TooManyRequests
 
 def capped(receive: Receive, declared: str | None, limit: int, setting: str) -> Receive:
     """Refuses a declared length before reading, and an undeclared one as it streams in."""
-    refusal = TooLarge(f"The request is over {limit:,} bytes. Send it in pieces, or raise {setting}.")
+    refusal = TooLarge(f"The request is over {limit:,} bytes. Send it in parts, or raise {setting}.")
     if declared and declared.isdecimal() and int(declared) > limit:
         raise refusal
     received = 0
@@ -28,7 +28,7 @@ def capped(receive: Receive, declared: str | None, limit: int, setting: str) -> 
     return counting
 
 
-def tenant_turns() -> defaultdict[str, asyncio.Semaphore]:
+def tenant_semaphores() -> defaultdict[str, asyncio.Semaphore]:
     """A tenant's further requests wait here, holding none of the 40 threads and 30 connections."""
     return defaultdict(lambda: asyncio.Semaphore(10))
 

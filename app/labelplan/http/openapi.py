@@ -21,7 +21,7 @@ _ERRORS = {
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
-    "description": "Any unique text. For 24 hours, a repeat gets the first answer and does nothing.",
+    "description": "Any unique text. For 24 hours, a repeat gets the first response and does nothing.",
     "schema": {"type": "string"},
 }
 

@@ -25,7 +25,7 @@ def problem_response(problem: dict[str, Any], headers: Mapping[str, str] | None 
 
 
 def invalid_fields(faults: list[Any]) -> InvalidInput:
-    """Pydantic's faults, less the input that it would echo."""
+    """Lists Pydantic's faults, less the input that it would echo."""
     errors = [_describe(fault) for fault in faults[:_MAX_FAULTS]]
     return InvalidInput(
         "; ".join(f"{each['field']}: {each['message']}" for each in errors[:5]), errors=errors
@@ -47,7 +47,7 @@ def _describe(fault: Mapping[str, Any]) -> dict[str, str]:
     return {"field": field or source, "message": message}
 
 
-async def _answer(request: Request, error: Exception) -> Response:
+async def _respond(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         head = {"type": "about:blank", "title": HTTPStatus(error.status_code).phrase}
         return problem_response({**head, "status": error.status_code, "detail": error.detail}, error.headers)
@@ -59,4 +59,4 @@ async def _answer(request: Request, error: Exception) -> Response:
 
 def install(app: FastAPI) -> None:
     for kind in (LabelplanError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _answer)
+        app.add_exception_handler(kind, _respond)

@@ -70,7 +70,7 @@ def _transactional(route: APIRoute, endpoint: Callable[..., Any], caller: str) -
     @functools.wraps(endpoint)
     async def run(**arguments: Any) -> Response:
         call: HttpCall = arguments[caller]
-        async with call.request.app.state.turns[call.tenant]:
+        async with call.request.app.state.tenant_semaphores[call.tenant]:
             return await run_in_threadpool(run_in_transaction, call, route, endpoint, arguments)
 
     return run

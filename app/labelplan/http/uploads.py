@@ -1,4 +1,4 @@
-"""Bodies that may be large. They wait in nameless files, so a killed server leaves no text behind."""
+"""Bodies that may be large. They wait in unnamed files, so a killed server leaves no text behind."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ from labelplan.http.forms import FormReader
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 BODY = "body"
-_POURED_BYTES = 2**20
+_WRITE_BYTES = 2**20
 
 
 @dataclass
@@ -37,13 +37,13 @@ class Upload:
             raise InvalidInput(f"The form has an unknown part. It takes {', '.join((required, *optional))}.")
 
     def parse(self, model: type[ModelT], part: str = BODY) -> ModelT:
-        """A small JSON part as a model. A missing part counts as `{}`."""
+        """Reads a small JSON part as a model. A missing part counts as `{}`."""
         source = self.parts.get(part, BytesIO(b"{}"))
         source.seek(0)
         data = source.read(self.max_json_bytes + 1)
         if len(data) > self.max_json_bytes:
             raise TooLarge(
-                f"`{part}` is over {self.max_json_bytes:,} bytes. Send it in pieces or as a file, or raise "
+                f"`{part}` is over {self.max_json_bytes:,} bytes. Send it in parts or as a file, or raise "
                 "LABELPLAN_MAX_BODY_BYTES."
             )
         try:
@@ -53,8 +53,8 @@ class Upload:
         try:
             return model.model_validate(value)
         except ValidationError as error:
-            place = (BODY,) if part == BODY else (BODY, part)
-            faults = [{**fault, "loc": (*place, *fault["loc"])} for fault in error.errors()]
+            prefix = (BODY,) if part == BODY else (BODY, part)
+            faults = [{**fault, "loc": (*prefix, *fault["loc"])} for fault in error.errors()]
             raise RequestValidationError(faults) from None
 
     def digest(self) -> bytes:
@@ -72,31 +72,29 @@ async def receive_upload(request: Request) -> AsyncIterator[Upload]:
     with ExitStack() as files:
 
         def open_part(name: str, filename: str | None) -> IO[bytes]:
-            upload.parts[name] = files.enter_context(call.blobs.nameless_file())
+            upload.parts[name] = files.enter_context(call.blobs.temporary_file())
             if filename is not None:
                 upload.filenames[name] = (filename or name).replace("\0", "")[-200:]
             return upload.parts[name]
 
         if upload.multipart:
             form = FormReader(content_type, open_part)
-            await _pour(request, form.write)
+            await _copy_body(request, form.write)
             form.finish()
         else:
-            await _pour(request, open_part(BODY, None).write)
+            await _copy_body(request, open_part(BODY, None).write)
         yield upload
 
 
-async def _pour(request: Request, write: Callable[[bytes], object]) -> None:
-    """In large pieces and in a thread, so that an upload takes few turns of the event loop."""
-    pieces: list[bytes] = []
-    size = 0
-    async for piece in request.stream():
-        pieces.append(piece)
-        size += len(piece)
-        if size >= _POURED_BYTES:
-            await run_in_threadpool(write, b"".join(pieces))
-            pieces, size = [], 0
-    await run_in_threadpool(write, b"".join(pieces))
+async def _copy_body(request: Request, write: Callable[[bytes], object]) -> None:
+    """Writes large blocks in a thread, so that an upload takes few turns of the event loop."""
+    block = bytearray()
+    async for chunk in request.stream():
+        block += chunk
+        if len(block) >= _WRITE_BYTES:
+            await run_in_threadpool(write, bytes(block))
+            block.clear()
+    await run_in_threadpool(write, bytes(block))
 
 
 Uploaded = Annotated[Upload, Depends(receive_upload)]

@@ -33,7 +33,7 @@ def celery_app(broker_url: str) -> Celery:
     return app
 
 
-def answers(broker_url: str) -> bool:
+def is_reachable(broker_url: str) -> bool:
     try:
         with celery_app(broker_url).connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)

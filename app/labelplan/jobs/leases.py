@@ -26,7 +26,7 @@ class Claimant:
 
 
 def next_job(claimant: Claimant) -> Select[str]:
-    """The oldest job of the tenant that has the fewest running."""
+    """Selects the oldest job of the tenant that has the fewest running."""
     # Neither subquery refers to the outer row: one that did would run again for each queued job.
     other = aliased(Job)
     is_running = other.status == "running"
@@ -90,13 +90,13 @@ def is_held(db: Session, job: Job) -> bool:
 
 
 def write(db: Session, job: Job, **values: Any) -> bool:
-    """False if the job was cancelled, deleted or given to another worker."""
+    """Returns False if the job was cancelled, deleted or given to another worker."""
     change = update(Job).where(still_held(job)).values(**values).returning(Job.id)
     return db.scalar(change.execution_options(synchronize_session=False)) is not None
 
 
 def take_back(runtime: Runtime, which: ColumnElement[bool], *, crashed: bool) -> None:
-    """Requeue running jobs whose worker is gone, or fail those that have lost too many."""
+    """Requeues running jobs whose worker is gone, or fail those that have lost too many."""
     lost = (Job.status == "running") & which
     with runtime.session() as db:
         if db.scalar(select(Job.id).where(lost).limit(1)) is None:
@@ -116,7 +116,7 @@ def take_back(runtime: Runtime, which: ColumnElement[bool], *, crashed: bool) ->
 
 
 def drop_orphaned_subjobs(runtime: Runtime) -> None:
-    """The sub-jobs of a job that failed or was cancelled."""
+    """Deletes the sub-jobs of any job that failed or was cancelled."""
     parent = aliased(Job)
     ended = exists().where(parent.id == Job.parent_id, parent.status.not_in(OPEN))
     orphans = select(Job.parent_id).where(Job.parent_id.is_not(None), ended).distinct()

@@ -25,7 +25,7 @@ _START_SECONDS = 60
 class Supervisor:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
-        self._turn = Lock()
+        self._lock = Lock()
         self._stopped = False
         self._start()
 
@@ -37,7 +37,7 @@ class Supervisor:
         self._child.wake()
 
     def restart_if_gone(self) -> None:
-        with self._turn:
+        with self._lock:
             if self._stopped or (self._child.is_alive() and time.monotonic() < self._hung_after):
                 return
             log.warning("the worker died or hung; starting another")
@@ -47,14 +47,14 @@ class Supervisor:
                 self._start()
 
     def listen_for_heartbeat(self) -> None:
-        """Apart from `restart_if_gone`, since a frozen child that holds SQLite's lock blocks this."""
+        """This has a thread of its own, since a frozen child that holds SQLite's lock blocks it."""
         lease = self.runtime.settings.lease_seconds
         with self.runtime.session() as db:
             if any(worker.id == self._child.id for worker in seen_within(db, lease)):
                 self._hung_after = time.monotonic() + 2 * lease
 
     def stop(self) -> None:
-        with self._turn, suppress(*DATABASE_DOWN):
+        with self._lock, suppress(*DATABASE_DOWN):
             self._stopped = True
             self._child.stop(crashed=False)
 

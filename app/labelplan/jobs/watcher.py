@@ -11,8 +11,9 @@ from labelplan.core.failures import DATABASE_DOWN
 from labelplan.core.runtime import Runtime
 from labelplan.tables.jobs import OPEN, Job
 
-_FASTEST, _SLOWEST = 0.01, 0.1
-_IDS_A_QUERY = 5000
+_MIN_INTERVAL = 0.01
+_MAX_INTERVAL = 0.1
+_IDS_PER_QUERY = 5000
 
 
 class Watcher:
@@ -39,7 +40,9 @@ class Watcher:
     async def _watch(self) -> None:
         while self._waiting:
             # Most jobs are short, so look often at first.
-            await asyncio.sleep(min(_SLOWEST, _FASTEST + (time.monotonic() - self._newest_wait) / 20))
+            await asyncio.sleep(
+                min(_MAX_INTERVAL, _MIN_INTERVAL + (time.monotonic() - self._newest_wait) / 20)
+            )
             waiting = dict(self._waiting)
             with suppress(*DATABASE_DOWN):
                 still_open = await run_in_threadpool(self._open_among, list(set(waiting.values())))
@@ -50,7 +53,7 @@ class Watcher:
     def _open_among(self, job_ids: list[str]) -> set[str]:
         found: set[str] = set()
         with self.runtime.engine.connect() as connection:
-            for start in range(0, len(job_ids), _IDS_A_QUERY):
-                some = Job.id.in_(job_ids[start : start + _IDS_A_QUERY])
+            for start in range(0, len(job_ids), _IDS_PER_QUERY):
+                some = Job.id.in_(job_ids[start : start + _IDS_PER_QUERY])
                 found.update(connection.scalars(select(Job.id).where(some, Job.status.in_(OPEN))))
         return found

@@ -26,7 +26,7 @@ def seen_within(db: Session, seconds: float) -> Sequence[WorkerRecord]:
 
 
 def why_unavailable(call: Call, queue: str, extra: str | None) -> str | None:
-    """None if some worker can run such a job."""
+    """Returns None if some worker can run such a job."""
     if extra is None:
         return None
     install = f'run `pip install ".[{extra}]"` (or `make install-all`) in the checkout'

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 def hashed_order(ids: Sequence[str], prefix: str) -> NDArray[np.int64]:
-    """The places of `ids`, by ascending SHA-256 of the UTF-8 text `PREFIX:ID`."""
+    """Returns the indices of `ids`, by ascending SHA-256 of the UTF-8 text `PREFIX:ID`."""
     digests = bytearray()
     for document_id in ids:
         digests += sha256(f"{prefix}:{document_id}".encode()).digest()
@@ -19,5 +19,5 @@ def hashed_order(ids: Sequence[str], prefix: str) -> NDArray[np.int64]:
 
 
 def population_hash(ids: Sequence[str]) -> str:
-    """SHA-256 of the IDs in byte order, each followed by a line feed."""
+    """Returns the SHA-256 of the IDs in byte order, each followed by a line feed."""
     return sha256("\n".join([*sorted(ids), ""]).encode()).hexdigest()

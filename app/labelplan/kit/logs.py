@@ -25,7 +25,7 @@ class JsonFormatter(logging.Formatter):
             **getattr(record, "facts", {}),
         }
         if record.exc_info and (error := record.exc_info[1]):
-            # The type and the place only: an exception's message may quote a document.
+            # Only the type and the frames are logged: an exception's message may quote a document.
             line["error"] = type(error).__qualname__
             frames = traceback.extract_tb(error.__traceback__)
             line["traceback"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]

@@ -1,4 +1,4 @@
-"""A chore that repeats in a thread."""
+"""A task that repeats in a thread."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -9,16 +9,16 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def every(seconds: float, chore: Callable[[], object]) -> Iterator[None]:
-    """Runs the chore after each interval until the block ends. A failure is only logged."""
+def every(seconds: float, task: Callable[[], object]) -> Iterator[None]:
+    """Runs the task after each interval until the block ends. A failure is only logged."""
     ended = Event()
 
     def repeat() -> None:
         while not ended.wait(seconds):
             try:
-                chore()
+                task()
             except Exception:
-                log.warning("a periodic chore failed", exc_info=True)
+                log.warning("a periodic task failed", exc_info=True)
 
     Thread(target=repeat, daemon=True).start()
     try:

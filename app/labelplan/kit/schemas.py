@@ -1,4 +1,4 @@
-"""Base classes and field types for requests and answers."""
+"""Base classes and field types for requests and responses."""
 
 import re
 import secrets
@@ -20,7 +20,7 @@ def _storable(value: Any) -> bool:
 
 
 class Body(Bounded):
-    """A request. Unknown fields, NaN and text that Postgres cannot store are refused."""
+    """This is a request's body. Unknown fields, NaN and text that Postgres cannot store are refused."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
@@ -33,7 +33,7 @@ class Body(Bounded):
 
 
 class ResponseModel(BaseModel):
-    """A response. `model_validate` takes a record or a dataclass."""
+    """This is a response's body. `model_validate` takes a record or a dataclass."""
 
     model_config = ConfigDict(
         from_attributes=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True

@@ -22,7 +22,7 @@ from labelplan.features.selections import routes as selections
 from labelplan.features.studies import routes as studies
 from labelplan.features.validations import routes as validations
 from labelplan.http import openapi, problems
-from labelplan.http.limits import RateLimiter, tenant_turns
+from labelplan.http.limits import RateLimiter, tenant_semaphores
 from labelplan.http.observer import Observer
 from labelplan.jobs.watcher import Watcher
 from labelplan.server.console import routes as console
@@ -76,7 +76,7 @@ def create_app(runtime: Runtime) -> FastAPI:
     )
     app.state.runtime = runtime
     app.state.rate_limiter = RateLimiter(runtime.settings.max_requests_per_second)
-    app.state.turns = tenant_turns()
+    app.state.tenant_semaphores = tenant_semaphores()
     app.state.watcher = Watcher(runtime)
     app.state.metrics = CollectorRegistry()
     app.add_middleware(Observer, registry=app.state.metrics)

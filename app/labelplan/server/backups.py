@@ -18,11 +18,11 @@ from labelplan.tables.corpora import Corpus
 from labelplan.tables.jobs import OPEN, Job, WorkerRecord
 from labelplan.tables.keys import ApiKey
 
-_ROWS_AT_A_TIME = 500
+_ROWS_PER_INSERT = 500
 
 
 def back_up(live: Runtime, target: Path) -> int:
-    """The tables at one moment, then the files that they name, which never change. Returns the corpora."""
+    """Copies the tables at one moment, then the files that they name. Returns the number of corpora."""
     if target.exists():
         raise Conflict(f"{target} exists. Name a new folder.")
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -43,17 +43,17 @@ def back_up(live: Runtime, target: Path) -> int:
 
 
 def restore_from(source: Path, live: Runtime) -> int:
-    """Files first, then all the tables in one transaction, so a failed restore can simply be run again."""
+    """Copies the files, then all tables in one transaction, so a failed restore can be run again."""
     if not (source / SQLITE_FILE).exists():
         raise NotFound(f"{source} is not a backup: it holds no {SQLITE_FILE}.")
     migrate(live.engine)
     with live.session() as db:
         if db.scalar(select(Corpus.id).limit(1)) or db.scalar(select(ApiKey.id).limit(1)):
             raise Conflict("This deployment is in use. Restore into a new data folder and an empty database.")
-    with tempfile.TemporaryDirectory(dir=live.blobs.spool) as workshop:
+    with tempfile.TemporaryDirectory(dir=live.blobs.spool) as scratch:
         # A copy is migrated, so that an earlier release's backup is read but never changed.
-        shutil.copyfile(source / SQLITE_FILE, Path(workshop) / SQLITE_FILE)
-        tables = _open_folder(Path(workshop))
+        shutil.copyfile(source / SQLITE_FILE, Path(scratch) / SQLITE_FILE)
+        tables = _open_folder(Path(scratch))
         migrate(tables.engine)
         with tables.engine.connect() as reading, live.engine.begin() as writing:
             corpora = reading.scalars(select(Corpus.id)).all()
@@ -87,7 +87,7 @@ def _snapshot_tables(live: Runtime, copy: Runtime) -> None:
 def _copy_tables(reading: Connection, writing: Connection) -> None:
     for table in Base.metadata.sorted_tables:
         # By key, so that a row comes after the older one that it refers to.
-        rows = select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_AT_A_TIME)
+        rows = select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_PER_INSERT)
         for some in reading.execute(rows).mappings().partitions():
             writing.execute(insert(table), [dict(row) for row in some])
         counter = table.autoincrement_column
@@ -97,7 +97,7 @@ def _copy_tables(reading: Connection, writing: Connection) -> None:
 
 
 def _back_up_corpus(live: Runtime, copy: Runtime, corpus_id: str) -> bool:
-    """False if the corpus was deleted meanwhile: then the backup forgets it too."""
+    """Returns False if the corpus was deleted meanwhile: then the backup forgets it too."""
     copy.blobs.create(corpus_id)
     with copy.transaction() as db:
         for job in db.scalars(select(Job).where(Job.corpus_id == corpus_id).order_by(Job.id.desc())):
@@ -117,9 +117,9 @@ def _back_up_corpus(live: Runtime, copy: Runtime, corpus_id: str) -> bool:
 
 def _back_up_job(live: Blobs, copy: Blobs, job: Job) -> None:
     if job.status not in OPEN:
-        place = (job.corpus_id, job.id, job.attempt)
-        if job.status != "cancelled" and live.outputs(*place).exists():
-            _copy_unless_gone(live.outputs(*place), copy.outputs(*place))
+        attempt = (job.corpus_id, job.id, job.attempt)
+        if job.status != "cancelled" and live.outputs(*attempt).exists():
+            _copy_unless_gone(live.outputs(*attempt), copy.outputs(*attempt))
     elif job.has_inputs and not _copy_unless_gone(
         live.inputs(job.corpus_id, job.id), copy.inputs(job.corpus_id, job.id)
     ):

@@ -77,6 +77,6 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise Conflict(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
-    # Connections inherit it; without it each answer can wait 40 ms for an acknowledgement.
+    # Connections inherit it; without it each response can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

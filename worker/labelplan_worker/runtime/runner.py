@@ -10,7 +10,7 @@ from labelplan.core import blobs
 from labelplan.core.failures import DATABASE_DOWN, explain
 from labelplan.core.runtime import Runtime
 from labelplan.errors import LabelplanError, OutOfSpace
-from labelplan.jobs import leases, strays
+from labelplan.jobs import cleanup, leases
 from labelplan.kit.logs import facts
 from labelplan.kit.periodic import every
 from labelplan.loadfiles.faults import BadRows
@@ -25,7 +25,7 @@ _BEAT_SECONDS = 0.5
 def run_next(
     runtime: Runtime, claimant: leases.Claimant, handlers: Handlers, stopping: Callable[[], bool]
 ) -> bool:
-    """False if there was no job to claim."""
+    """Returns False if there was no job to claim."""
     job = leases.claim(runtime, claimant)
     if job is None:
         return False
@@ -35,7 +35,7 @@ def run_next(
     with every(min(_BEAT_SECONDS, runtime.settings.lease_seconds / 8), _heartbeat(attempt)):
         outcome = _run(attempt)
     with suppress(*DATABASE_DOWN):
-        strays.tidy_after(runtime, job)
+        cleanup.clean_up_after(runtime, job)
     seconds = round(time.monotonic() - began, 3)
     log.info("job ended", extra=facts(job=job.id, kind=job.kind, outcome=outcome, seconds=seconds))
     return True
@@ -57,19 +57,19 @@ def _heartbeat(attempt: Attempt) -> Callable[[], None]:
 def _run(attempt: Attempt) -> str:
     try:
         finish = _handle(attempt)
-        return _persist(attempt, lambda: _succeed(attempt, finish), needs_room=True)
+        return _retry_write(attempt, lambda: _succeed(attempt, finish), needs_room=True)
     except Cancelled:
         return "interrupted"
     except StartAgain:
-        return _persist(attempt, lambda: _hand_back(attempt, crashed=False))
+        return _retry_write(attempt, lambda: _hand_back(attempt, crashed=False))
     except Exception as error:
         if not isinstance(error, LabelplanError):
             log.exception("job failed", extra=facts(job=attempt.id))
         reason = explain(error)
         if isinstance(error, DATABASE_DOWN) and not isinstance(reason, OutOfSpace):
             # It counts, since a statement that can never work raises the same errors as an outage.
-            return _persist(attempt, lambda: _hand_back(attempt, crashed=True))
-        return _persist(attempt, lambda: _fail(attempt, reason))
+            return _retry_write(attempt, lambda: _hand_back(attempt, crashed=True))
+        return _retry_write(attempt, lambda: _fail(attempt, reason))
 
 
 def _handle(attempt: Attempt) -> Finish:
@@ -123,8 +123,8 @@ def _hand_back(attempt: Attempt, *, crashed: bool) -> str:
     return "interrupted"
 
 
-def _persist(attempt: Attempt, write: Callable[[], str], *, needs_room: bool = False) -> str:
-    """Outlast a restart of the database. If it stays away, the lease runs out and the job is run again."""
+def _retry_write(attempt: Attempt, write: Callable[[], str], *, needs_room: bool = False) -> str:
+    """Outlasts a restart of the database. If it stays away, the lease runs out and the job is run again."""
     deadline = time.monotonic() + 3 * attempt.settings.lease_seconds
     while True:
         try:

@@ -44,7 +44,7 @@ class Worker:
         self._passed_over: str | None = None
 
     def drain(self) -> None:
-        """Run jobs until none is left to claim."""
+        """Runs jobs until none is left to claim."""
         self._busy_since = time.monotonic()
         try:
             while not self.stopping.is_set() and run_next(
@@ -58,12 +58,12 @@ class Worker:
             self._busy_since = None
 
     @contextmanager
-    def on_duty(self) -> Iterator[None]:
+    def running(self) -> Iterator[None]:
         with suppress(*DATABASE_DOWN):
-            self._check_in()
+            self._record_heartbeat()
         try:
             with (
-                every(self.runtime.settings.lease_seconds / 4, self._check_in),
+                every(self.runtime.settings.lease_seconds / 4, self._record_heartbeat),
                 every(0.5, self._host_guests),
             ):
                 yield
@@ -72,7 +72,7 @@ class Worker:
                 for guest in self._guests:
                     guest.stop(crashed=False)
 
-    def _check_in(self) -> None:
+    def _record_heartbeat(self) -> None:
         me = self.claimant
         with self.runtime.transaction() as db:
             db.execute(delete(WorkerRecord).where(WorkerRecord.seen_at < Clock() - REMEMBERED_SECONDS))
@@ -87,7 +87,7 @@ class Worker:
             )
 
     def _host_guests(self) -> None:
-        """While one tenant's jobs hold this worker, start a passing one for a tenant who has none."""
+        """While one tenant's jobs hold this worker, starts a temporary one for a tenant who has none."""
         for guest in [guest for guest in self._guests if not guest.is_alive()]:
             self._guests.remove(guest)
             guest.stop(crashed=True)

@@ -53,23 +53,22 @@ def read_dates(values: pa.Array) -> Readings:
     for spelling in _SPELLINGS:
         parts = pc.extract_regex(written.take(pending), f"^{_WEEKDAY}{spelling}{_TIME}$")
         fits = as_mask(parts.is_valid())
-        parts, places, pending = parts.filter(fits), pending[fits], pending[~fits]
+        parts, indices, pending = parts.filter(fits), pending[fits], pending[~fits]
         year, day = (parts.field(name).cast(pa.int64()).to_numpy() for name in ("year", "day"))
         # The POSIX rule for a year of two digits.
-        year = year + (pc.binary_length(parts.field("year")).to_numpy() == 2) * np.where(
-            year < 69, 2000, 1900
-        )
+        is_short = pc.binary_length(parts.field("year")).to_numpy() == 2
+        year = year + is_short * np.where(year < 69, 2000, 1900)
         month = _month_numbers(parts.field("month"))
-        month_first[places] = day_first[places] = _days(year, month, day)
+        month_first[indices] = day_first[indices] = _days(year, month, day)
         if spelling is _DAY_OR_MONTH_FIRST:
-            day_first[places] = _days(year, day, parts.field("month").cast(pa.int64()).to_numpy())
-    places = encoded.indices.to_numpy()
-    return Readings(month_first[places], day_first[places])
+            day_first[indices] = _days(year, day, parts.field("month").cast(pa.int64()).to_numpy())
+    indices = encoded.indices.to_numpy()
+    return Readings(month_first[indices], day_first[indices])
 
 
 def _month_numbers(names: pa.Array) -> Days:
-    places = pc.index_in(names, value_set=pa.array(list(_MONTH_NUMBERS), names.type)).fill_null(-1)
-    numbers: Days = np.array([*_MONTH_NUMBERS.values(), 0])[places.to_numpy()]
+    indices = pc.index_in(names, value_set=pa.array(list(_MONTH_NUMBERS), names.type)).fill_null(-1)
+    numbers: Days = np.array([*_MONTH_NUMBERS.values(), 0])[indices.to_numpy()]
     return numbers
 
 
@@ -79,32 +78,31 @@ def _days(year: Days, month: Days, day: Days) -> Days:
     return np.where((day >= 1) & (day <= last_day) & (year > 0), year * 10_000 + month * 100 + day, NO_DATE)
 
 
-def read_days(snapshot: Snapshot, field: str, order: str | None, place: str) -> tuple[Days, Rows]:
-    """Every value of the field as a day, and the row that holds it."""
+def read_days(snapshot: Snapshot, field: str, order: str | None, location: str) -> tuple[Days, Rows]:
+    """Returns every value of the field as a day, and the row that holds it."""
     values, rows = split_values(snapshot.field(field))
     readings = read_dates(values)
     if order:
         return readings.month_first if order == "month_first" else readings.day_first, rows
-    return _settle_order(snapshot, readings, rows, place), rows
+    return _settle_order(snapshot, readings, rows, location), rows
 
 
-def in_range(snapshot: Snapshot, field: str, wanted: DateRange, place: str) -> Mask:
-    """The documents that have a date in the range."""
-    days, rows = read_days(snapshot, field, wanted.order, place)
+def in_range(snapshot: Snapshot, field: str, wanted: DateRange, location: str) -> Mask:
+    """Marks the documents that have a date in the range."""
+    days, rows = read_days(snapshot, field, wanted.order, location)
     if wanted.undated is None and len(unread := np.unique(rows[days == NO_DATE])):
         raise InvalidInput(
-            f"{place}: {len(unread):,} documents have a value that is no date, such as "
+            f"{location}: {len(unread):,} documents have a value that is no date, such as "
             f'{snapshot.ids_at(unread[:3])}. Mend them, or set `undated` to "include" or "exclude".'
         )
     inside = np.full(len(snapshot), wanted.undated == "include")
     inside[rows[days != NO_DATE]] = False
-    inside[rows[(days >= _number(wanted.start or date.min)) & (days <= _number(wanted.end or date.max))]] = (
-        True
-    )
+    start, end = _number(wanted.start or date.min), _number(wanted.end or date.max)
+    inside[rows[(start <= days) & (days <= end)]] = True
     return inside
 
 
-def _settle_order(snapshot: Snapshot, readings: Readings, rows: NDArray[np.int64], place: str) -> Days:
+def _settle_order(snapshot: Snapshot, readings: Readings, rows: NDArray[np.int64], location: str) -> Days:
     """A day above 12 shows the order, but only of its own import: volumes come from several countries."""
     month_first, day_first = readings.month_first, readings.day_first
     versions = snapshot.first_versions()[rows]
@@ -116,7 +114,7 @@ def _settle_order(snapshot: Snapshot, readings: Readings, rows: NDArray[np.int64
     if len(unsure := np.flatnonzero(is_open & (proves_month_first == proves_day_first))):
         first, [document] = unsure[0], snapshot.ids_at(rows[unsure[:1]])
         raise InvalidInput(
-            f"{place}: the day and month are ambiguous. The date of {document!r} could be "
+            f"{location}: the day and month are ambiguous. The date of {document!r} could be "
             f'{_iso(month_first[first])} or {_iso(day_first[first])}. Set `order` to "month_first" or '
             '"day_first".'
         )

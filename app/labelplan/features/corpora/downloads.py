@@ -22,18 +22,18 @@ ID_FORMATS: dict[int | str, dict[str, Any]] = {
 
 
 def download_ids(call: Call, source: OfCorpus, ids: Sequence[str], options: DownloadOptions) -> Response:
-    answer: dict[str, Any] = {"ids": ids}
+    body: dict[str, Any] = {"ids": ids}
     columns: dict[str, Iterable[Cell]] = {}
     if options.include_family:
         corpus = call.get(Corpus, source.corpus_id)
         picks = with_families(snapshot_of(call, corpus, getattr(source, "corpus_version", None)), ids)
-        answer = {"ids": list(picks), "family_of": {id_: pick for id_, pick in picks.items() if pick}}
+        body = {"ids": list(picks), "family_of": {id_: pick for id_, pick in picks.items() if pick}}
         roles = ("family" if pick else "pick" for pick in picks.values())
         columns = {"role": roles, "family_of": picks.values()}
     if options.format == "json":
-        return Response(orjson.dumps(answer), media_type="application/json")
+        return Response(orjson.dumps(body), media_type="application/json")
     lines = write_overlay(
-        answer["ids"],
+        body["ids"],
         options.format,
         id_header=options.id_header,
         tag_column=options.tag_column,

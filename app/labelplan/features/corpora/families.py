@@ -18,7 +18,7 @@ _PLACEHOLDER = rf"(?i)^({GROUP_LINK}({_WORDS})|{PARENT_LINK}({_WORDS}|0|-1|na))$
 
 
 def family_numbers(snapshot: Snapshot) -> NDArray[np.int32]:
-    """For each row, a number that it shares with the rest of its family and with no other row.
+    """Gives each row a number that it shares with the rest of its family and with no other row.
 
     Documents and the distinct links are the nodes of a graph, so chains of parents, loops, and the
     children of an absent parent need no case of their own.
@@ -43,7 +43,7 @@ def family_numbers(snapshot: Snapshot) -> NDArray[np.int32]:
 
 
 def with_families(snapshot: Snapshot, picks: Sequence[str]) -> dict[str, str | None]:
-    """Each pick, followed by the members of its family that are not listed yet. They map to that pick."""
+    """Follows each pick by the members of its family that are not listed yet. They map to that pick."""
     numbers, rows = family_numbers(snapshot), snapshot.rows_of(picks, "ids")
     is_member = np.isin(numbers, numbers[rows])
     is_member[rows] = False

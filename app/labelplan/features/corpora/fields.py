@@ -12,16 +12,16 @@ from labelplan.loadfiles import headers
 from labelplan.loadfiles.rows import Mask, as_mask
 
 
-def field_name(fields: Sequence[str], asked: str, place: str) -> str:
-    """The field that `asked` means, whatever its case and spaces. `place` is where the request gave it."""
+def field_name(fields: Sequence[str], asked: str, location: str) -> str:
+    """Finds a field whatever its case and spaces. `location` is where the request names it."""
     if matches := headers.named(fields, {headers.key(asked)}):
         return matches[0]
     known = f"Its fields are {headers.listing(fields)}" if fields else "It has no fields"
-    raise InvalidInput(f"{place}: the corpus has no field {asked[:60]!r}. {known}.", fields=list(fields))
+    raise InvalidInput(f"{location}: the corpus has no field {asked[:60]!r}. {known}.", fields=list(fields))
 
 
 def split_values(cells: pa.Array) -> tuple[pa.Array, NDArray[np.int64]]:
-    """Every value that is not blank, and the place of its cell."""
+    """Returns every value that is not blank, and the index of its cell."""
     lists = pc.split_pattern(cells, ";")
     values = pc.utf8_trim_whitespace(pc.list_flatten(lists))
     is_filled = pc.not_equal(values, "")
@@ -35,8 +35,8 @@ def fold(values: pa.Array) -> pa.Array:
     return pc.utf8_lower(pc.utf8_trim_whitespace(values))
 
 
-def holds_any(cells: pa.Array, wanted: Sequence[str], place: str) -> Mask:
-    """Which cells equal, or list, one of `wanted`. An empty string stands for a blank cell."""
+def holds_any(cells: pa.Array, wanted: Sequence[str], location: str) -> Mask:
+    """Marks the cells that equal, or list, one of `wanted`. An empty string stands for a blank cell."""
     encoded = cells.fill_null("").dictionary_encode()
     distinct, asked = fold(encoded.dictionary), fold(pa.array(wanted, cells.type))
     values, owners = split_values(distinct)
@@ -49,8 +49,8 @@ def holds_any(cells: pa.Array, wanted: Sequence[str], place: str) -> Mask:
         value[:60] for value, folded in zip(wanted, asked.to_pylist(), strict=True) if folded not in found
     ]:
         raise InvalidInput(
-            f"{place}: no document has the value {headers.listing(unknown[:5])}. The corpus's profile lists "
-            "the values of each field."
+            f"{location}: no document has the value {headers.listing(unknown[:5])}. The corpus's profile "
+            "lists the values of each field."
         )
     held: Mask = matches[encoded.indices.to_numpy()]
     return held

@@ -1,4 +1,4 @@
-"""Turns a population into rows. For one version the answer never changes, so API and worker agree."""
+"""Turns a population into rows. For one version the result never changes, so API and worker agree."""
 
 import numpy as np
 from sqlalchemy.orm import Session
@@ -14,7 +14,7 @@ from labelplan.tables.selections import Selection
 
 
 def resolve(db: Session, snapshot: Snapshot, population: Population) -> Rows:
-    """Ascending rows."""
+    """Returns the population's rows, ascending."""
     keep = np.full(len(snapshot), population.ids is None)
     keep[snapshot.rows_of(population.ids or [], "population.ids")] = True
     keep[snapshot.rows_of(population.exclude_ids, "population.exclude_ids")] = False

@@ -29,7 +29,7 @@ _VALUE_CHARACTERS = 200
 
 
 def profile_of(call: Call, corpus: Corpus, top: int) -> Profile:
-    """Computed once for each version."""
+    """The profile is computed once for each version."""
     cache = call.blobs.cache(corpus.id)
     file = cache / f"profile-{corpus.version}.json"
     try:

@@ -57,7 +57,7 @@ class Snapshot:
         return hashes
 
     def first_versions(self) -> NDArray[np.int64]:
-        """For each row, the version that brought it."""
+        """Returns, for each row, the version that brought it."""
         versions = np.array([part.version for part in self.parts], np.int64)
         return versions.repeat([part.row_count for part in self.parts])[self.stored_rows]
 
@@ -65,20 +65,20 @@ class Snapshot:
         return list(self.ids.take(rows).to_pylist())
 
     def find(self, ids: Sequence[str]) -> Rows:
-        """The row of each ID, or -1."""
+        """Returns the row of each ID, or -1."""
         if not len(ids):
             return np.empty(0, np.int64)
         asked = pa.array(ids, pa.string())
         # Hash the few that are asked for, not the whole corpus.
         rows = np.flatnonzero(pc.is_in(self.ids, value_set=asked).to_numpy(zero_copy_only=False))
-        places = pc.index_in(asked, value_set=self.ids.take(rows)).fill_null(-1).to_numpy()
-        found: Rows = np.append(rows, -1)[places]
+        indices = pc.index_in(asked, value_set=self.ids.take(rows)).fill_null(-1).to_numpy()
+        found: Rows = np.append(rows, -1)[indices]
         return found
 
     def rows_of(self, ids: Sequence[str], field: str) -> Rows:
         """As `find`, but an unknown ID is an error that names the request's `field`."""
         rows = self.find(ids)
-        unknown = [ids[place][:100] for place in np.flatnonzero(rows < 0).tolist()]
+        unknown = [ids[index][:100] for index in np.flatnonzero(rows < 0).tolist()]
         if unknown:
             raise InvalidInput(
                 f"{field}: {len(unknown):,} of these IDs are not in the corpus, such as {unknown[:5]}. "
@@ -98,7 +98,7 @@ class Snapshot:
         return np.concatenate([np.empty(0, bool), *marks])
 
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
-        """The supplied vectors of rows that all have one. Filled in place, since they may be gigabytes."""
+        """Every row must have a supplied vector. The array is filled in place, since it may be gigabytes."""
         order = np.argsort(rows, kind="stable")
         vectors, done = np.empty((0, 0), np.float32), 0
         for table in self.scan(["vector"], rows[order]):
@@ -110,14 +110,14 @@ class Snapshot:
         return vectors
 
     def column(self, name: str, rows: Rows | None = None) -> pa.Array:
-        """In the order of `rows`; null where a document has no such column."""
-        wanted, places = (None, None) if rows is None else np.unique(rows, return_inverse=True)
+        """The values come in the order of `rows`, with null where a document has no such column."""
+        wanted, indices = (None, None) if rows is None else np.unique(rows, return_inverse=True)
         chunks = [chunk for table in self.scan([name], wanted) for chunk in table[name].chunks]
         values = pa.chunked_array(chunks, column_type(name)).combine_chunks()
-        return values if places is None else values.take(places)
+        return values if indices is None else values.take(indices)
 
     def scan(self, columns: Sequence[str], rows: Rows | None = None) -> Iterator[pa.Table]:
-        """The ascending `rows`, or all, a part at a time: tables of bounded size."""
+        """Yields the ascending `rows`, or all, a part at a time, so that each table's size is bounded."""
         wanted = self.stored_rows if rows is None else self.stored_rows[rows]
         for part in self.parts:
             start, end = np.searchsorted(wanted, [part.first_row, part.first_row + part.row_count])

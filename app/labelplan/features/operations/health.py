@@ -31,9 +31,9 @@ def _live_workers(runtime: Runtime) -> dict[str, int]:
 def readiness(runtime: Runtime) -> Readiness:
     broker = None
     if url := runtime.settings.broker_url:
-        from labelplan.jobs.broker import answers
+        from labelplan.jobs.broker import is_reachable
 
-        broker = answers(url.get_secret_value())
+        broker = is_reachable(url.get_secret_value())
     try:
         database, workers = True, _live_workers(runtime)
     except DATABASE_DOWN:

@@ -37,7 +37,7 @@ async def get_job(
     job_id: str,
     wait: Annotated[float, Query(ge=0, allow_inf_nan=False, description="Seconds; at most 300 count.")] = 0,
 ) -> JobResponse:
-    """The job. With `wait`, the answer comes when the job ends or the time is up."""
+    """The job. With `wait`, the response comes when the job ends or the time is up."""
 
     def read() -> JobResponse:
         with call.db:

@@ -15,16 +15,16 @@ from labelplan.tables.jobs import FAULTS_FILE, OPEN, Job
 _STATE = select(Job.id, Job.status, Job.attempt)
 
 
-def tidy_after(runtime: Runtime, job: Job) -> None:
-    """For the attempt that just ended."""
+def clean_up_after(runtime: Runtime, job: Job) -> None:
+    """Removes what the attempt that just ended no longer needs."""
     with runtime.session() as db:
         state = db.execute(_STATE.where(Job.id == job.id)).first()
-    _judge(runtime.blobs.inputs(job.corpus_id, job.id), state)
-    _judge(runtime.blobs.outputs(job.corpus_id, job.id, job.attempt), state)
+    _remove_unless_needed(runtime.blobs.inputs(job.corpus_id, job.id), state)
+    _remove_unless_needed(runtime.blobs.outputs(job.corpus_id, job.id, job.attempt), state)
 
 
-def tidy_all(runtime: Runtime) -> None:
-    """For whatever a killed process left. Folders are listed before the database is asked about them."""
+def clean_up_all(runtime: Runtime) -> None:
+    """Removes what a killed process left. Folders are listed before the database is asked about them."""
     for folder in runtime.blobs.trash.iterdir():
         remove(folder)
     folders = list(runtime.blobs.corpora.iterdir())
@@ -34,7 +34,7 @@ def tidy_all(runtime: Runtime) -> None:
         # A folder that another process removes meanwhile needs no more thought.
         with suppress(FileNotFoundError):
             if folder.name in corpora:
-                _tidy_corpus(runtime, folder)
+                _clean_up_corpus(runtime, folder)
             elif _abandoned(runtime, folder) and _was_never_filled_or_is_deleted(runtime, folder):
                 runtime.blobs.delete(folder.name)
 
@@ -46,7 +46,7 @@ def _was_never_filled_or_is_deleted(runtime: Runtime, folder: Path) -> bool:
         return not any(folder.glob("*/*")) or db.scalar(select(AuditEvent.id).where(deletion)) is not None
 
 
-def _tidy_corpus(runtime: Runtime, corpus: Path) -> None:
+def _clean_up_corpus(runtime: Runtime, corpus: Path) -> None:
     folders = [folder for area in ("inputs", "scratch", "outputs") for folder in (corpus / area).iterdir()]
     with runtime.session() as db:
         states = {state.id: state for state in db.execute(_STATE.where(Job.corpus_id == corpus.name))}
@@ -54,7 +54,7 @@ def _tidy_corpus(runtime: Runtime, corpus: Path) -> None:
         state = states.get(folder.name.partition("-")[0])
         # An upload is copied in before its job is committed.
         if state is not None or _abandoned(runtime, folder):
-            _judge(folder, state)
+            _remove_unless_needed(folder, state)
 
 
 def _abandoned(runtime: Runtime, folder: Path) -> bool:
@@ -62,7 +62,7 @@ def _abandoned(runtime: Runtime, folder: Path) -> bool:
     return time.time() - touched > runtime.settings.stray_seconds
 
 
-def _judge(folder: Path, job: Row[str, str, int] | None) -> None:
+def _remove_unless_needed(folder: Path, job: Row[str, str, int] | None) -> None:
     area = folder.parent.name
     if job is None:
         needed = False

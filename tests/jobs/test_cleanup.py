@@ -2,7 +2,7 @@ import os
 from io import BytesIO
 
 from labelplan.jobs import leases
-from labelplan.jobs.strays import tidy_all
+from labelplan.jobs.cleanup import clean_up_all
 from tests.support.jobs import claimant, queue_job
 
 
@@ -28,7 +28,7 @@ def test_only_what_a_live_attempt_needs_is_kept(idle):
     age(dead[2])
     live = [leave(blobs.scratch(corpus, job, 2)), leave(blobs.outputs(corpus, job, 2))]
     live += [blobs.inputs(corpus, job), leave(blobs.inputs(corpus, "job_arriving"))]
-    tidy_all(idle.runtime)
+    clean_up_all(idle.runtime)
     assert [folder.exists() for folder in dead + live] == [False] * 4 + [True] * 4
 
 
@@ -38,5 +38,5 @@ def test_a_deletion_cut_short_is_finished_but_an_unknown_corpus_is_left_alone(id
     for corpus in (idle.corpus, "corpus_of_another_database"):
         leave(blobs.outputs(corpus, "job_1", 1))
         age(blobs.folder(corpus))
-    tidy_all(idle.runtime)
+    clean_up_all(idle.runtime)
     assert [folder.name for folder in blobs.corpora.iterdir()] == ["corpus_of_another_database"]
