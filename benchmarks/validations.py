@@ -92,7 +92,7 @@ def validations(
     )
     request = ValidationRequest(target_recall=TARGET, design=design)
     plan = planning.plan(terms, {name: len(ids) for name, ids in sets.items()}, request, None)
-    protocol = freeze(terms, sets, {each.name: each.size for each in plan.strata}, seed=1)
+    protocol = freeze(terms, plan.strata, sets, seed=1)
     for _ in range(runs):
         labels = 0
         for _ in range(attempts):

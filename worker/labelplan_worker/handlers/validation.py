@@ -12,7 +12,7 @@ from labelplan.certification.validation.protocol import STRATA, StratumName, dra
 from labelplan.certification.validation.schemas import Circumstances
 from labelplan.features.corpora.parts import NO_TEXT
 from labelplan.features.corpora.snapshot import Snapshot
-from labelplan.features.labels.codes import Code, Codes
+from labelplan.features.labels.codes import Code
 from labelplan.features.labels.ledger import current_labels
 from labelplan.features.validations import failures, files, planning
 from labelplan.features.validations.params import ValidationParams
@@ -34,27 +34,28 @@ _CODES: dict[StratumName, list[Code]] = {
 def run(job: Attempt) -> Finish:
     params = job.params(ValidationParams)
     job.stage("freezing")
-    request, review_id = params.request, params.review_id
+    request = params.request
     snapshot = job.snapshot(params.version)
     with job.read() as db:
-        review, position = db.get_one(Review, review_id), params.position
-        terms = planning.next_terms(db, job.runtime.blobs, review, position, request)
-        labels = current_labels(db, review, position)
+        review = db.get_one(Review, params.review_id)
+        terms = planning.next_terms(db, job.runtime.blobs, review, params.position, request)
+        labels = current_labels(db, review, params.position)
         earlier = db.scalars(select(Validation).where(Validation.corpus_id == job.corpus_id)).all()
     codes = labels.codes_of(snapshot.ids)
-    sets = {name: sorted(snapshot.ids_at(_rows(codes, name))) for name in STRATA[request.design]}
+    rows = {name: np.flatnonzero(np.isin(codes, _CODES[name])) for name in STRATA[request.design]}
+    sets = {name: sorted(snapshot.ids_at(rows[name])) for name in rows}
     plan = planning.plan(terms, {name: len(ids) for name, ids in sets.items()}, request, params.forecast)
-    protocol = freeze(terms, sets, {each.name: each.size for each in plan.strata}, params.seed)
+    protocol = freeze(terms, plan.strata, sets, params.seed)
 
     job.stage("drawing")
     files.store(job.outputs, sets, draw(protocol, params.nonce, sets))
     validation = Validation(
         tenant=job.tenant,
         corpus_id=job.corpus_id,
-        review_id=review_id,
+        review_id=params.review_id,
         attempt=terms.attempt,
         corpus_version=snapshot.version,
-        ledger_position=position,
+        ledger_position=params.position,
         population_hash=population_hash([each for ids in sets.values() for each in ids]),
         terms=protocol.model_dump(mode="json"),
         nonce=params.nonce,
@@ -69,7 +70,7 @@ def run(job: Attempt) -> Finish:
         uploads=0,
     )
     # A pile too small to sink the target needs no label.
-    decide(validation, files.Frozen(job.runtime.blobs, validation), [])
+    decide(validation, files.FrozenSets(job.runtime.blobs, validation), [])
     event = AuditEvent(
         tenant=job.tenant,
         key_id=job.record.key_id,
@@ -83,10 +84,6 @@ def run(job: Attempt) -> Finish:
         return validation.url
 
     return finish
-
-
-def _rows(codes: Codes, name: StratumName) -> NDArray[np.int64]:
-    return np.flatnonzero(np.isin(codes, _CODES[name]))
 
 
 def _circumstances(snapshot: Snapshot, is_found: NDArray[np.bool_]) -> Circumstances:
@@ -104,6 +101,6 @@ def _overlaps(job: Attempt, produced: set[str], earlier: Sequence[Validation]) -
     distinct = {each.protocol.strata[0].population_hash: each for each in earlier}
     shares = {}
     for digest, validation in distinct.items():
-        theirs = files.Frozen(job.runtime.blobs, validation).stratum("produced")
+        theirs = files.FrozenSets(job.runtime.blobs, validation).stratum("produced")
         shares[digest] = failures.overlap(produced, set(theirs))
     return {each.id: shares[each.protocol.strata[0].population_hash] for each in earlier}

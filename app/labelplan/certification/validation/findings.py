@@ -1,37 +1,42 @@
-"""The parts of an answer that follow from its verdict, draw and labels."""
+"""The parts of a response that follow from its verdict, draw and labels."""
 
 from collections.abc import Sequence
 
 from labelplan.certification.validation import statements
-from labelplan.certification.validation.history import ValidationLabel, counted, hindsight, latest
+from labelplan.certification.validation.history import ValidationLabel, counted_labels, hindsight, latest
 from labelplan.certification.validation.protocol import Drawn
-from labelplan.certification.validation.schemas import SequentialProgress, ValidationResponse
-from labelplan.certification.validation.verdicts import labeled_prefix, reading, tally
+from labelplan.certification.validation.schemas import (
+    SequentialProgress,
+    ValidationFindings,
+    ValidationRecord,
+    ValidationResponse,
+)
+from labelplan.certification.validation.verdicts import labeled_prefix, recall_bound, tally
 from labelplan.stats import sequential_size
 
 
-def add_findings(
-    answer: ValidationResponse, drawn: Sequence[Drawn], history: Sequence[ValidationLabel]
-) -> None:
-    verdict = answer.verdict
-    # No upload is empty, so none has a higher number than there are labels.
-    labels = latest(history if verdict else counted(answer, drawn, history, len(history)))
-    answer.labeled = len(labels)
-    answer.status, answer.outcome = (
-        (verdict.status, verdict.outcome) if verdict else ("awaiting_labels", None)
-    )
-    answer.recall = verdict.recall if verdict else None
-    answer.hindsight = (
-        hindsight(answer, drawn, history, verdict, answer.verdict_upload or 0) if verdict else None
-    )
-    answer.progress = None
-    if verdict is None and answer.design == "sequential":
-        counts = tally(answer, labeled_prefix(drawn, labels), labels)
+def with_findings(
+    record: ValidationRecord, drawn: Sequence[Drawn], history: Sequence[ValidationLabel]
+) -> ValidationResponse:
+    verdict = record.verdict
+    labels = latest(history) if verdict else counted_labels(record, drawn, history)
+    recall = verdict.recall if verdict else None
+    progress = None
+    if verdict is None and record.design == "sequential":
+        counts = tally(record, labeled_prefix(drawn, labels), labels)
         pile = counts[1].count()
-        needed = sequential_size(answer.found, pile, answer.target_recall, confidence=answer.level)
-        answer.progress = SequentialProgress(prefix=pile.sample, hits=pile.hits, needed=needed)
-        answer.recall = reading(answer, counts) if pile.sample else None
-    answer.statement = statements.statement(answer)
-    answer.cautions = statements.cautions(answer)
-    if late := sum(labels[each] != value for each, value in latest(history).items()):
-        answer.cautions.append(statements.too_late(answer, late))
+        needed = sequential_size(record.found, pile, record.target_recall, confidence=record.level)
+        progress = SequentialProgress(prefix=pile.sample, hits=pile.hits, needed=needed)
+        recall = recall_bound(record, counts) if pile.sample else None
+    derived = {
+        "status": verdict.status if verdict else "awaiting_labels",
+        "outcome": verdict and verdict.outcome,
+        "recall": recall,
+        "labeled": len(labels),
+        "progress": progress,
+        "hindsight": verdict and hindsight(record, drawn, history, verdict, record.verdict_upload or 0),
+    }
+    findings = ValidationFindings.model_validate(dict(record) | derived)
+    late = sum(labels[each] != value for each, value in latest(history).items())
+    cautions = list(statements.cautions(findings, late))
+    return ValidationResponse(**dict(findings), statement=statements.statement(findings), cautions=cautions)

@@ -12,7 +12,7 @@ from labelplan.certification.validation.verdicts import (
     Value,
     Verdict,
     labeled_prefix,
-    reading,
+    recall_bound,
     tally,
 )
 from labelplan.kit.schemas import ResponseModel
@@ -51,10 +51,22 @@ def latest(history: Iterable[ValidationLabel]) -> Labels:
     return {label.id: label.value for label in history}
 
 
-def counted(
-    protocol: ValidationProtocol, drawn: Sequence[Drawn], history: Sequence[ValidationLabel], upload: int
+def counted_labels(
+    protocol: ValidationProtocol,
+    drawn: Sequence[Drawn],
+    history: Sequence[ValidationLabel],
+    upload: int | None = None,
+) -> Labels:
+    """Return each document's label that counts, as of `upload` or else the last one."""
+    return latest(
+        _counted(protocol, drawn, [each for each in history if upload is None or each.upload <= upload])
+    )
+
+
+def _counted(
+    protocol: ValidationProtocol, drawn: Sequence[Drawn], history: Iterable[ValidationLabel]
 ) -> list[ValidationLabel]:
-    """The labels up to `upload`, less those that take back a reviewers' mistake once it has done its harm.
+    """Leave out the labels that take back a mistake of the review once it has done its harm.
 
     Otherwise a user could hold back the last label, see the failure, and talk the hits away. In a sequential
     draw each hit does its harm at once: it puts off the end.
@@ -62,7 +74,7 @@ def counted(
     produced = {each.id for each in drawn if each.stratum == "produced"}
     labels: dict[str, Value] = {}
     kept: list[ValidationLabel] = []
-    for _, group in groupby((each for each in history if each.upload <= upload), lambda each: each.upload):
+    for _, group in groupby(history, lambda each: each.upload):
         given = list(group)
         safe = [each for each in given if labels.get(each.id) != _mistake(each.id in produced)]
         if len(safe) < len(given) and (protocol.design == "sequential" or _is_lost(protocol, drawn, labels)):
@@ -79,7 +91,7 @@ def _mistake(is_produced: bool) -> Value:
 def _is_lost(protocol: ValidationProtocol, drawn: Sequence[Drawn], labels: Labels) -> bool:
     """Whether the target is out of reach, whatever the unlabelled and neutral documents turn out to be."""
     hopeful = {each.id: labels.get(each.id, "neutral") for each in drawn}
-    return not reading(protocol, tally(protocol, drawn, hopeful), favouring=True).reaches_target
+    return not recall_bound(protocol, tally(protocol, drawn, hopeful), favouring=True).reaches_target
 
 
 def hindsight(
@@ -90,7 +102,8 @@ def hindsight(
     verdict_upload: int,
 ) -> Hindsight:
     """`history` is oldest first. Of a sequential draw, the first `len(history)` are enough."""
-    in_time = {(label.id, label.upload) for label in counted(protocol, drawn, history, verdict_upload)}
+    early = (label for label in history if label.upload <= verdict_upload)
+    in_time = {(label.id, label.upload) for label in _counted(protocol, drawn, early)}
     first: dict[str, Value] = {}
     last: dict[str, Value] = {}
     changes = []
@@ -107,8 +120,8 @@ def hindsight(
     listed = {*verdict.missed, *(each.id for each in drawn if each.stratum == "produced")}
     return Hindsight(
         changed_before_verdict=before,
-        recall_by_first_labels=reading(protocol, by_first) if before else None,
+        recall_by_first_labels=recall_bound(protocol, by_first) if before else None,
         overturns=[change for change in changes if (change.id, change.upload) not in in_time],
-        recall_by_latest_labels=reading(protocol, by_latest) if by_latest != verdict.counts else None,
+        recall_by_latest_labels=recall_bound(protocol, by_latest) if by_latest != verdict.counts else None,
         also_missed=[each for each, value in last.items() if value == "positive" and each not in listed],
     )

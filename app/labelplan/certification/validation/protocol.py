@@ -70,15 +70,18 @@ class ValidationTerms(Declaration):
         return self.total_error == self.error * self.attempts
 
 
-class FrozenStratum(ResponseModel):
+class PlannedStratum(ResponseModel):
     name: StratumName
     """`produced` is what the review coded relevant, and `discarded` all else. The blind design parts the
     discarded into `rejected`, coded not relevant, and `unreviewed`, which includes neutral codes."""
     population: int
-    population_hash: str
-    """SHA-256 of its IDs in byte order, each followed by a line feed."""
     size: int
     """How many are drawn. In a sequential design, the most that may be read."""
+
+
+class FrozenStratum(PlannedStratum):
+    population_hash: str
+    """SHA-256 of its IDs in byte order, each followed by a line feed."""
 
 
 class ValidationProtocol(ValidationTerms):
@@ -111,32 +114,27 @@ class Drawn(NamedTuple):
 
 
 def freeze(
-    terms: ValidationTerms, sets: Sets, sizes: Mapping[StratumName, int], seed: int
+    terms: ValidationTerms, planned: Sequence[PlannedStratum], sets: Sets, seed: int
 ) -> ValidationProtocol:
     strata = [
-        FrozenStratum(
-            name=name,
-            population=len(sets[name]),
-            population_hash=population_hash(sets[name]),
-            size=sizes[name],
-        )
-        for name in STRATA[terms.design]
+        FrozenStratum(**dict(each), population_hash=population_hash(sets[each.name])) for each in planned
     ]
     return ValidationProtocol(**dict(terms), seed=seed, strata=strata)
 
 
 def draw(protocol: ValidationProtocol, nonce: str, sets: Sets) -> list[Drawn]:
-    """From each stratum, the IDs with the smallest SHA-256 of `NONCE:SEED:ID`; in the order of reading."""
-    prefix, drawn = f"{nonce}:{protocol.seed}", []
-    for stratum in protocol.strata:
-        if stratum.size:
-            ids = sets[stratum.name]
-            places = hashed_order(ids, prefix)[: stratum.size].tolist()
-            drawn += [Drawn(ids[place], stratum.name) for place in places]
+    """Take each stratum's IDs with the smallest SHA-256 of `NONCE:SEED:ID`, in the order of reading."""
+    prefix = f"{nonce}:{protocol.seed}"
+    drawn = [
+        Drawn(sets[stratum.name][index], stratum.name)
+        for stratum in protocol.strata
+        if stratum.size
+        for index in hashed_order(sets[stratum.name], prefix)[: stratum.size].tolist()
+    ]
     if protocol.design != "blind":
         return drawn
     # Not by the same hash: the most thinly sampled stratum would then come first.
-    return [drawn[place] for place in hashed_order([each.id for each in drawn], f"order:{prefix}").tolist()]
+    return [drawn[index] for index in hashed_order([each.id for each in drawn], f"order:{prefix}").tolist()]
 
 
 def commitment_text(protocol: ValidationProtocol, nonce: str) -> str:
@@ -146,5 +144,5 @@ def commitment_text(protocol: ValidationProtocol, nonce: str) -> str:
 
 
 def commitment(protocol: ValidationProtocol, nonce: str) -> str:
-    """Binds whoever hands it over to these terms, sets and draw, and gives none of them away."""
+    """The hash binds whoever hands it over to these terms, sets and draw, and gives none of them away."""
     return sha256(commitment_text(protocol, nonce).encode()).hexdigest()

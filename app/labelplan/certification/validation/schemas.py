@@ -6,7 +6,7 @@ from pydantic import Field
 from labelplan.certification.validation.history import Hindsight
 from labelplan.certification.validation.protocol import (
     Design,
-    StratumName,
+    PlannedStratum,
     ValidationProtocol,
     ValidationTerms,
 )
@@ -40,12 +40,6 @@ class ValidationRequest(Body):
 class Expectation(Prospects):
     expected_recall: float
     expected_recall_from: RecallSource
-
-
-class PlannedStratum(ResponseModel):
-    name: StratumName
-    population: int
-    size: int
 
 
 class ValidationPlan(ValidationTerms):
@@ -94,11 +88,7 @@ class OtherValidation(ValidationSummary):
     """Of the documents that either counts as found, the share that both do."""
 
 
-class ValidationResponse(ValidationSummary):
-    statement: str = ""
-    """The claim in words."""
-    cautions: list[str] = []
-    """What a reader of the claim should also be told."""
+class ValidationRecord(ValidationSummary):
     corpus_version: int
     ledger_position: int
     """Of the review, when the sets were frozen."""
@@ -111,14 +101,11 @@ class ValidationResponse(ValidationSummary):
     """A hash of the terms, sets and nonce. Send it to the other side before any document is read."""
     plan: Expectation
     circumstances: Circumstances
-    labeled: int = 0
-    progress: SequentialProgress | None = None
     verdict: Verdict | None
     decided_at: datetime | None
     verdict_upload: int | None
     """The verdict counts the labels up to this upload."""
-    hindsight: Hindsight | None = None
-    contradicted: list[str] = []
+    contradicted: list[str]
     """Discarded documents that the verdict counts as not relevant, but that the review has since coded
     relevant, or another of its validations has."""
     disputed: list[str]
@@ -133,6 +120,19 @@ class ValidationResponse(ValidationSummary):
     ids_url: str
     population_url: str
     report_url: str
+
+
+class ValidationFindings(ValidationRecord):
+    labeled: int
+    progress: SequentialProgress | None
+    hindsight: Hindsight | None
+
+
+class ValidationResponse(ValidationFindings):
+    statement: str
+    """The claim in words."""
+    cautions: list[str]
+    """What a reader of the claim should also be told."""
 
 
 class LabelReceipt(ResponseModel):

@@ -1,8 +1,8 @@
 """How many documents to draw, and what that many can prove."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from labelplan.certification.validation.protocol import StratumName, ValidationTerms
+from labelplan.certification.validation.protocol import PlannedStratum, StratumName, ValidationTerms
 from labelplan.certification.validation.verdicts import bound
 from labelplan.errors import InvalidInput
 from labelplan.kit.schemas import ResponseModel
@@ -68,13 +68,10 @@ def _blind_sizes(populations: Mapping[StratumName, int], size: int | None) -> Si
     return sizes
 
 
-def prospects(
-    terms: ValidationTerms, populations: Mapping[StratumName, int], sizes: Sizes, expected_recall: float
-) -> Prospects:
-    flawless = [
-        Count(populations[name], size, size if name == "produced" else 0) for name, size in sizes.items()
-    ]
-    best, found, pile = bound(terms, flawless), populations["produced"], flawless[-1]
+def prospects(terms: ValidationTerms, strata: Sequence[PlannedStratum], expected_recall: float) -> Prospects:
+    flawless = [Count(each.population, each.size, each.size * (each.name == "produced")) for each in strata]
+    best = bound(terms, flawless)
+    found, pile = strata[0].population, flawless[-1]
     provable = best.proves(terms.target_recall)
     outlook = Prospects(best_low=best.low, can_pass=provable and terms.is_declared)
     if provable and terms.design == "sequential":

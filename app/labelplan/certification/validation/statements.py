@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from labelplan.certification.validation.protocol import ValidationProtocol
-from labelplan.certification.validation.schemas import ValidationResponse
+from labelplan.certification.validation.schemas import ValidationFindings
 from labelplan.certification.validation.verdicts import RecallBound, Verdict
 from labelplan.certification.wording import about, at_least, counted, documents, given
 
@@ -11,7 +11,7 @@ from labelplan.certification.wording import about, at_least, counted, documents,
 _SIMILAR = 0.5
 
 
-def statement(validation: ValidationResponse) -> str:
+def statement(validation: ValidationFindings) -> str:
     """It is what gets quoted, so it carries whatever takes away from the claim itself."""
     sentences = [_claim(validation, validation.verdict)]
     if validation.status == "passed":
@@ -19,7 +19,7 @@ def statement(validation: ValidationResponse) -> str:
     return " ".join(sentences)
 
 
-def _doubts(validation: ValidationResponse) -> Iterator[str]:
+def _doubts(validation: ValidationFindings) -> Iterator[str]:
     if validation.design != "blind":
         yield "It assumes that every document coded relevant is relevant."
     if validation.stale:
@@ -83,16 +83,19 @@ def low_in_words(recall: RecallBound, target: float) -> str:
     return given(target) if recall.reaches_target and float(shown[:-1]) < float(given(target)[:-1]) else shown
 
 
-def cautions(validation: ValidationResponse) -> list[str]:
-    return [
-        *validation.stale_reasons,
-        *_about_attempts(validation),
-        *_about_labels(validation),
-        *_about_sets(validation),
-    ]
+def cautions(validation: ValidationFindings, late_changes: int) -> Iterator[str]:
+    yield from validation.stale_reasons
+    yield from _about_attempts(validation)
+    yield from _about_labels(validation)
+    yield from _about_sets(validation)
+    if late_changes:
+        reason = "the earlier labels had already ruled out a pass"
+        if validation.design == "sequential":
+            reason = "a hit in a sequential draw cannot be taken back"
+        yield f"The change to the label of {documents(late_changes)} will not count: {reason}."
 
 
-def _about_attempts(validation: ValidationResponse) -> Iterator[str]:
+def _about_attempts(validation: ValidationFindings) -> Iterator[str]:
     if not validation.is_declared:
         yield (
             f"This is {_which_draw(validation)}. It cannot pass, and its bound holds with only "
@@ -110,7 +113,7 @@ def _about_attempts(validation: ValidationResponse) -> Iterator[str]:
         yield from _about_repeats(validation)
 
 
-def _about_repeats(validation: ValidationResponse) -> Iterator[str]:
+def _about_repeats(validation: ValidationFindings) -> Iterator[str]:
     """Draws that the confidence does not allow for, though they may have been chances at the same claim."""
     inherited = {each.id for each in validation.inherited}
     others = [each for each in validation.other_validations if each.review_id != validation.review_id]
@@ -129,16 +132,7 @@ def _about_repeats(validation: ValidationResponse) -> Iterator[str]:
         )
 
 
-def too_late(protocol: ValidationProtocol, changes: int) -> str:
-    reason = (
-        "a hit in a sequential draw cannot be taken back"
-        if protocol.design == "sequential"
-        else "the earlier labels had already ruled out a pass"
-    )
-    return f"The change to the label of {documents(changes)} will not count: {reason}."
-
-
-def _about_labels(validation: ValidationResponse) -> Iterator[str]:
+def _about_labels(validation: ValidationFindings) -> Iterator[str]:
     verdict, later = validation.verdict, validation.hindsight
     if verdict is None or later is None:
         return
@@ -169,7 +163,7 @@ def _about_labels(validation: ValidationResponse) -> Iterator[str]:
         yield f"Some labels came after the verdict's. With them, {would_be(later.recall_by_latest_labels)}"
 
 
-def _about_sets(validation: ValidationResponse) -> Iterator[str]:
+def _about_sets(validation: ValidationFindings) -> Iterator[str]:
     facts = validation.circumstances
     if facts.found_without_text or facts.found_copies:
         share = (facts.found_without_text + facts.found_copies) / validation.found

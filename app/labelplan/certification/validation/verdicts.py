@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, get_args
 
 from labelplan.certification.validation.protocol import (
     Drawn,
@@ -81,7 +81,7 @@ class Verdict(ResponseModel):
 def judge(
     protocol: ValidationProtocol, drawn: Sequence[Drawn], labels: Labels, *, abandoned: bool = False
 ) -> Verdict | None:
-    """None while labels are awaited. Of a sequential draw, the first `len(labels)` are enough."""
+    """Return None while labels are awaited. Of a sequential draw, the first `len(labels)` are enough."""
     if protocol.design == "sequential":
         drawn = labeled_prefix(drawn, labels)
         stop = _sequential_stop(protocol, [labels[each.id] != "negative" for each in drawn])
@@ -91,7 +91,7 @@ def judge(
     if not (ended or abandoned):
         return None
     counts = tally(protocol, drawn, labels)
-    recall = reading(protocol, counts)
+    recall = recall_bound(protocol, counts)
     outcome: Outcome = "proved" if protocol.is_declared else "past_declared_attempts"
     if not (ended and recall.reaches_target):
         outcome = "not_proved" if ended else "abandoned"
@@ -101,7 +101,7 @@ def judge(
         outcome=outcome,
         counts=counts,
         recall=recall,
-        recall_favouring_neutrals=reading(protocol, counts, favouring=True) if undecided else None,
+        recall_favouring_neutrals=recall_bound(protocol, counts, favouring=True) if undecided else None,
         missed=[
             each.id for each in drawn if each.stratum != "produced" and labels.get(each.id) == "positive"
         ],
@@ -121,7 +121,8 @@ def _sequential_stop(protocol: ValidationProtocol, hits: list[bool]) -> int | No
     found, target = protocol.found, protocol.target_recall
     if proof := first_proof(found, protocol.discarded, hits, target, confidence=protocol.level):
         return proof.sample
-    lengths, too_many = [length for length, hit in enumerate(hits, 1) if hit], failing_missed(found, target)
+    lengths = [length for length, hit in enumerate(hits, 1) if hit]
+    too_many = failing_missed(found, target)
     if len(lengths) >= too_many:
         return lengths[too_many - 1]
     return len(hits) if len(hits) == protocol.size else None
@@ -131,31 +132,16 @@ def tally(protocol: ValidationProtocol, drawn: Sequence[Drawn], labels: Labels) 
     counted = Counter((each.stratum, labels.get(each.id, "unlabeled")) for each in drawn)
     tallies = []
     for stratum in protocol.strata:
-        codes = {
-            code: counted[stratum.name, code] for code in ("positive", "negative", "neutral", "unlabeled")
-        }
-        tallies.append(
-            StratumTally(
-                name=stratum.name, population=stratum.population, sample=sum(codes.values()), **codes
-            )
-        )
+        codes = {code: counted[stratum.name, code] for code in (*get_args(Value), "unlabeled")}
+        tallies.append(StratumTally(**dict(stratum), sample=sum(codes.values()), **codes))
     return tallies
 
 
-def reading(
+def recall_bound(
     terms: ValidationTerms, counts: Sequence[StratumTally], *, favouring: bool = False
 ) -> RecallBound:
     recall = bound(terms, [stratum.count(favouring=favouring) for stratum in counts])
-    return RecallBound(
-        estimate=recall.estimate,
-        low=recall.low,
-        found_low=recall.found_low,
-        missed_high=recall.missed_high,
-        missed_estimate=recall.missed_estimate,
-        reaches_target=recall.proves(terms.target_recall),
-        method=recall.method,
-        guarantee=recall.guarantee,
-    )
+    return RecallBound(**asdict(recall), reaches_target=recall.proves(terms.target_recall))
 
 
 def bound(terms: ValidationTerms, counts: Sequence[Count]) -> Recall:

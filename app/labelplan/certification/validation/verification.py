@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from labelplan import __version__
 from labelplan.certification.validation.explanation import explain
-from labelplan.certification.validation.findings import add_findings
-from labelplan.certification.validation.history import counted, latest
+from labelplan.certification.validation.findings import with_findings
+from labelplan.certification.validation.history import counted_labels
 from labelplan.certification.validation.protocol import STRATA, Drawn, Sets, commitment, draw
 from labelplan.certification.validation.report import DrawnDocument, ValidationReport
 from labelplan.certification.validation.sizing import prospects
@@ -51,22 +51,17 @@ def _rebuild(report: ValidationReport, stated: Any, sets: Sets) -> None:
     _compare(report, stated, "commitment", "draw")
     _check_labels(report, drawn)
 
-    upload, abandoned = report.verdict_upload, report.outcome == "abandoned"
-    labels = latest(counted(report, listed, report.labels, len(report.labels) if upload is None else upload))
-    report.verdict = judge(report, listed, labels, abandoned=abandoned)
-    if upload and judge(report, listed, latest(counted(report, listed, report.labels, upload - 1))):
+    upload = report.verdict_upload
+    labels = counted_labels(report, listed, report.labels, upload)
+    report.verdict = judge(report, listed, labels, abandoned=report.outcome == "abandoned")
+    if upload and judge(report, listed, counted_labels(report, listed, report.labels, upload - 1)):
         raise InvalidInput("verdict_upload: an earlier upload had already brought a verdict.")
     _compare(report, stated, "verdict")
     report.stale = bool(report.stale_reasons)
-    populations, sizes = (
-        {each.name: getattr(each, part) for each in report.strata} for part in ("population", "size")
-    )
-    report.plan = report.plan.model_copy(
-        update=dict(prospects(report, populations, sizes, report.plan.expected_recall))
-    )
-    add_findings(report, listed, report.labels)
-    report.explanation = explain(report)
-    _compare(report, stated)
+    outlook = prospects(report, report.strata, report.plan.expected_recall)
+    report.plan = report.plan.model_copy(update=dict(outlook))
+    response = with_findings(report, listed, report.labels)
+    _compare(report.model_copy(update=dict(response, explanation=explain(response))), stated)
 
 
 def _parse(stated: Any) -> ValidationReport:
@@ -74,8 +69,8 @@ def _parse(stated: Any) -> ValidationReport:
         report = ValidationReport.model_validate(stated)
     except ValidationError as error:
         fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "its top"
-        raise InvalidInput(f"This is not a validation's JSON report. At {place}: {fault['msg']}.") from None
+        path = ".".join(map(str, fault["loc"])) or "its top"
+        raise InvalidInput(f"This is not a validation's JSON report. At {path}: {fault['msg']}.") from None
     is_possible = (
         tuple(each.name for each in report.strata) == STRATA[report.design]
         and all(0 <= each.size <= each.population for each in report.strata)
@@ -141,19 +136,19 @@ def _compare(report: ValidationReport, stated: Any, *fields: str) -> None:
             raise InvalidInput(difference)
 
 
-def _differences(place: str, stated: Any, recomputed: Any) -> Iterator[str]:
+def _differences(path: str, stated: Any, recomputed: Any) -> Iterator[str]:
     if stated == recomputed:
         return
     if isinstance(stated, dict) and isinstance(recomputed, dict):
         for name, value in recomputed.items():
-            yield from _differences(f"{place}.{name}", stated.get(name), value)
+            yield from _differences(f"{path}.{name}", stated.get(name), value)
     elif isinstance(stated, list) and isinstance(recomputed, list):
         for index, pair in enumerate(zip(stated, recomputed, strict=False)):
-            yield from _differences(f"{place}[{index}]", *pair)
+            yield from _differences(f"{path}[{index}]", *pair)
         if len(stated) != len(recomputed):
-            yield f"{place}: the report lists {len(stated):,}, but there should be {len(recomputed):,}."
+            yield f"{path}: the report lists {len(stated):,}, but there should be {len(recomputed):,}."
     # Another machine's last digit may differ.
     elif not (
         isinstance(stated, float) and isinstance(recomputed, float) and math.isclose(stated, recomputed)
     ):
-        yield f"{place}: the report says {stated!r:.300}, but it should be {recomputed!r:.300}."
+        yield f"{path}: the report says {stated!r:.300}, but it should be {recomputed!r:.300}."

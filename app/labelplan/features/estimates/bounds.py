@@ -40,10 +40,10 @@ def _lowest(
     that order until the limit rises.
     """
     trial = list(counts)
-    sampled = [place for place, each in enumerate(counts) if each.sample < each.population]
-    for place in sorted(sampled, key=lambda place: -counts[place].sample / counts[place].population):
-        for _ in range(open_counts[place]):
-            trial[place] = replace(trial[place], hits=trial[place].hits + 1)
+    sampled = [index for index, each in enumerate(counts) if each.sample < each.population]
+    for index in sorted(sampled, key=lambda index: -counts[index].sample / counts[index].population):
+        for _ in range(open_counts[index]):
+            trial[index] = replace(trial[index], hits=trial[index].hits + 1)
             limits = stats.stratified(trial, confidence=level, sides=sides, method="pooled")
             if limits.low > least.low:
                 return least

@@ -4,7 +4,8 @@ from labelplan import __version__
 from labelplan.certification.validation.explanation import explain
 from labelplan.certification.validation.report import DrawnDocument, Elsewhere, ValidationReport
 from labelplan.core.call import Call
-from labelplan.features.validations import standing
+from labelplan.features.validations import responses
+from labelplan.features.validations.files import FrozenSets
 from labelplan.tables.audit import AuditEvent
 from labelplan.tables.base import now
 from labelplan.tables.corpora import Corpus
@@ -13,17 +14,17 @@ from labelplan.tables.validations import Validation
 
 
 def validation_report(call: Call, validation: Validation) -> ValidationReport:
-    history = standing.read_history(call.db, validation)
-    drawn = standing.read_drawn(call, validation, history)
-    answer, is_blinded = standing.describe_with(call, validation, drawn, history), validation.is_blinded
+    history = responses.read_history(call.db, validation)
+    drawn = FrozenSets(call.blobs, validation).drawn(len(history))
+    response = responses.describe(call, validation, history)
     report = ValidationReport(
-        **dict(answer),
+        **dict(response),
         corpus_name=call.get(Corpus, validation.corpus_id).name,
         generated_at=now(),
         generated_by=__version__,
-        explanation=explain(answer),
+        explanation=explain(response),
         elsewhere=_elsewhere(call, validation),
-        draw=[DrawnDocument(each.id, None if is_blinded else each.stratum) for each in drawn],
+        draw=[DrawnDocument(each.id, None if validation.is_blinded else each.stratum) for each in drawn],
         labels=history,
     )
     report.digest = report.compute_digest()

@@ -9,8 +9,8 @@ from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.corpora.downloads import download_ids
 from labelplan.features.corpora.schemas import DownloadOptions
-from labelplan.features.validations.files import Frozen
-from labelplan.features.validations.standing import read_history
+from labelplan.features.validations.files import FrozenSets
+from labelplan.features.validations.responses import read_history
 from labelplan.http.downloads import attachment
 from labelplan.kit.schemas import Body, Size
 from labelplan.loadfiles.overlays import write_overlay
@@ -32,7 +32,7 @@ class PopulationOptions(Body):
 
 def download_draw(call: Call, validation: Validation, options: DrawOptions) -> Response:
     labeled = {label.id for label in read_history(call.db, validation)} if options.unlabeled else set()
-    ids = Frozen(call.blobs, validation).ids(options.limit and options.limit + len(labeled)).to_pylist()
+    ids = FrozenSets(call.blobs, validation).ids(options.limit and options.limit + len(labeled)).to_pylist()
     return download_ids(
         call, validation, [each for each in ids if each not in labeled][: options.limit], options
     )
@@ -46,7 +46,7 @@ def download_population(call: Call, validation: Validation, options: PopulationO
         raise InvalidInput(
             f"stratum: name one of {', '.join(names)}; or leave it out and ask for csv or dat."
         )
-    frozen = Frozen(call.blobs, validation)
+    frozen = FrozenSets(call.blobs, validation)
     sets = {name: frozen.stratum(name) for name in names if options.stratum in (name, None)}
     lines = write_overlay(
         (each for ids in sets.values() for each in ids),

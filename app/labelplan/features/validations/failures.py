@@ -13,7 +13,7 @@ from labelplan.core.blobs import Blobs
 from labelplan.errors import Conflict
 from labelplan.features.labels.codes import Code
 from labelplan.features.labels.ledger import current_labels
-from labelplan.features.validations.files import Frozen
+from labelplan.features.validations.files import FrozenSets
 from labelplan.stats import hypergeometric
 from labelplan.tables.reviews import Review
 from labelplan.tables.validations import Validation
@@ -42,9 +42,11 @@ def on_corpus(db: Session, blobs: Blobs, review: Review, position: int) -> list[
     failed = [each for each in db.scalars(of_corpus) if each.verdict and each.verdict["status"] == "failed"]
     if not failed:
         return []
-    ours, failures = set(current_labels(db, review, position).ids_with(Code.POSITIVE)), []
+    ours = set(current_labels(db, review, position).ids_with(Code.POSITIVE))
+    failures = []
     for each in failed:
-        theirs, verdict = set(Frozen(blobs, each).stratum("produced")), Verdict.model_validate(each.verdict)
+        theirs = set(FrozenSets(blobs, each).stratum("produced"))
+        verdict = Verdict.model_validate(each.verdict)
         failures.append(Failure(each, verdict, len(ours & theirs), overlap(ours, theirs)))
     return failures
 

@@ -21,16 +21,17 @@ def store(folder: Path, sets: Sets, drawn: Sequence[Drawn]) -> None:
     pq.write_table(pa.table(columns), folder / _DRAW, row_group_size=_GROUP)
 
 
-class Frozen:
+class FrozenSets:
     def __init__(self, blobs: Blobs, validation: Validation) -> None:
         self._folder = blobs.folder(validation.corpus_id) / validation.path
+        self._is_sequential = validation.protocol.design == "sequential"
 
     def stratum(self, name: StratumName) -> list[str]:
         return list(self._read(f"{name}.parquet")["id"].to_pylist())
 
-    def drawn(self, count: int | None = None) -> list[Drawn]:
-        """The first `count`, or all."""
-        head = self._read(_DRAW, count)
+    def drawn(self, labels: int) -> list[Drawn]:
+        """Return the draw; of a sequential one, as much as so many labels can cover without a gap."""
+        head = self._read(_DRAW, labels if self._is_sequential else None)
         return list(map(Drawn, head["id"].to_pylist(), head["stratum"].to_pylist()))
 
     def ids(self, count: int | None = None) -> pa.Array:

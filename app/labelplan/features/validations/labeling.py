@@ -14,8 +14,8 @@ from labelplan.errors import InvalidInput, TooLarge
 from labelplan.features.labels.codes import Code
 from labelplan.features.labels.reading import Known, Received, read_json, read_overlay
 from labelplan.features.labels.schemas import LabelsRequest, OverlayOptions
-from labelplan.features.validations import standing
-from labelplan.features.validations.files import Frozen
+from labelplan.features.validations import responses
+from labelplan.features.validations.files import FrozenSets
 from labelplan.features.validations.service import decide
 from labelplan.http.uploads import Upload
 from labelplan.tables.base import lock, now
@@ -29,33 +29,34 @@ _VALUES: dict[int, Value] = {Code.POSITIVE: "positive", Code.NEGATIVE: "negative
 
 
 def add_labels(call: Call, validation: Validation, upload: Upload) -> LabeledValidation:
-    """All or none. The slow work comes before the lock, and is redone if another request got in first."""
-    drawn = Frozen(call.blobs, validation).ids()
+    """Store all or none. The slow work comes before the lock, and is redone if another got in first."""
+    drawn = FrozenSets(call.blobs, validation).ids()
     received = _read(call, validation, upload, Known(drawn, "this validation's draw"))
     seen = validation.uploads, validation.decided_at
     with call.db.no_autoflush:
-        record, answer = _apply(call, validation, drawn, received)
+        record, response = _apply(call, validation, drawn, received)
         outcome = {name: getattr(validation, name) for name in _STATE}
         lock(call.db, validation)
     if seen != (validation.uploads, validation.decided_at):
-        record, answer = _apply(call, validation, drawn, received)
+        record, response = _apply(call, validation, drawn, received)
     else:
         for name, value in outcome.items():
             setattr(validation, name, value)
     if record.ids:
         call.db.add(record)
-    return answer
+    return response
 
 
 def _apply(
     call: Call, validation: Validation, drawn: pa.Array, received: Received
 ) -> tuple[LabelUpload, LabeledValidation]:
-    """Changes `validation`, and stores nothing."""
-    history = standing.read_history(call.db, validation)
-    before, codes = latest(history), received.labels.codes_of(drawn)
-    places = codes.nonzero()[0]
-    values = [_VALUES[code] for code in codes[places].tolist()]
-    given = zip(drawn.take(places).to_pylist(), (places + 1).tolist(), values, strict=True)
+    """Change `validation` in memory, and store nothing."""
+    history = responses.read_history(call.db, validation)
+    before = latest(history)
+    codes = received.labels.codes_of(drawn)
+    indices = codes.nonzero()[0]
+    values = [_VALUES[code] for code in codes[indices].tolist()]
+    given = zip(drawn.take(indices).to_pylist(), (indices + 1).tolist(), values, strict=True)
     new = [(each, number, value) for each, number, value in given if before.get(each) != value]
     record = LabelUpload(
         validation_id=validation.id,
@@ -70,18 +71,18 @@ def _apply(
         validation.uploads = record.upload
         history += record.labels()
         if validation.verdict is None:
-            decide(validation, Frozen(call.blobs, validation), history)
+            decide(validation, FrozenSets(call.blobs, validation), history)
     changed = sum(each in before for each in record.ids)
     receipt = LabelReceipt(
         added=len(new) - changed,
         changed=changed,
-        unchanged=len(places) - len(new),
+        unchanged=len(indices) - len(new),
         blank=received.blank,
         repeated=received.repeated,
         file=received.file,
     )
-    answer = standing.describe_with(call, validation, standing.read_drawn(call, validation, history), history)
-    return record, LabeledValidation(**dict(answer), received=receipt)
+    response = responses.describe(call, validation, history)
+    return record, LabeledValidation(**dict(response), received=receipt)
 
 
 def _read(call: Call, validation: Validation, upload: Upload, known: Known) -> Received:

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from sqlalchemy.orm import Session
 
 from labelplan.certification.validation import sizing
-from labelplan.certification.validation.protocol import Design, StratumName, ValidationTerms
+from labelplan.certification.validation.protocol import Design, PlannedStratum, StratumName, ValidationTerms
 from labelplan.certification.validation.schemas import (
     Expectation,
-    PlannedStratum,
     RecallSource,
     ValidationPlan,
     ValidationRequest,
@@ -25,7 +24,7 @@ from labelplan.tables.reviews import Review
 def next_terms(
     db: Session, blobs: Blobs, review: Review, position: int, request: ValidationRequest
 ) -> ValidationTerms:
-    """For the review's coding at `position`."""
+    """Return the terms of the next draw, for the review's coding at `position`."""
     confidence, attempts, draws = declared(db, review, request)
     failed = failures.on_corpus(db, blobs, review, position)
     failures.refuse_padding(failed, review, request)
@@ -61,13 +60,10 @@ def plan(
         raise InvalidInput(
             f"{error.detail} That is the latest forecast; `expected_recall` or `size` overrides it."
         ) from None
-    prospects = sizing.prospects(terms, populations, sizes, expected)
-    return ValidationPlan(
-        **dict(terms),
-        size=sum(sizes.values()),
-        strata=[PlannedStratum(name=name, population=populations[name], size=sizes[name]) for name in sizes],
-        plan=Expectation(**dict(prospects), expected_recall=expected, expected_recall_from=source),
-    )
+    strata = [PlannedStratum(name=name, population=populations[name], size=sizes[name]) for name in sizes]
+    prospects = sizing.prospects(terms, strata, expected)
+    expectation = Expectation(**dict(prospects), expected_recall=expected, expected_recall_from=source)
+    return ValidationPlan(**dict(terms), size=sum(sizes.values()), strata=strata, plan=expectation)
 
 
 def _expected_recall(request: ValidationRequest, forecast: float | None) -> tuple[float, RecallSource]:

@@ -11,7 +11,7 @@ from labelplan.certification.validation.schemas import (
 )
 from labelplan.features.corpora.downloads import ID_FORMATS
 from labelplan.features.labels.routes import LABELS_BODY
-from labelplan.features.validations import downloads, labeling, service, standing
+from labelplan.features.validations import downloads, labeling, responses, service
 from labelplan.features.validations.downloads import DrawOptions, PopulationOptions
 from labelplan.http.paging import Paging, page
 from labelplan.http.routing import Caller, api_router
@@ -41,20 +41,20 @@ def start_validation(call: Caller, review_id: str, body: ValidationRequest) -> J
 def list_review_validations(call: Caller, review_id: str, paging: Paging) -> Page[ListedValidation]:
     """The review's validations, newest first."""
     of_review = Validation.review_id == call.get(Review, review_id).id
-    return page(call, paging, Validation, lambda each: standing.list_item(call, each), of_review)
+    return page(call, paging, Validation, lambda each: responses.list_item(call, each), of_review)
 
 
 @router.get("/corpora/{corpus_id}/validations")
 def list_corpus_validations(call: Caller, corpus_id: str, paging: Paging) -> Page[ListedValidation]:
     """The validations of all the corpus's reviews, newest first."""
     of_corpus = Validation.corpus_id == call.get(Corpus, corpus_id).id
-    return page(call, paging, Validation, lambda each: standing.list_item(call, each), of_corpus)
+    return page(call, paging, Validation, lambda each: responses.list_item(call, each), of_corpus)
 
 
 @router.get("/validations/{validation_id}")
 def get_validation(call: Caller, validation_id: str) -> ValidationResponse:
     """The verdict, the missed documents, every other validation on the corpus, and whether it is stale."""
-    return standing.describe(call, call.get(Validation, validation_id))
+    return responses.describe(call, call.get(Validation, validation_id))
 
 
 @router.get("/validations/{validation_id}/ids", responses=ID_FORMATS)
@@ -88,4 +88,4 @@ def abandon_validation(call: Caller, validation_id: str) -> ValidationResponse:
     """End an unfinished validation as failed. It counts as an attempt, as it would if left open."""
     validation = call.get(Validation, validation_id)
     service.abandon(call, validation)
-    return standing.describe(call, validation)
+    return responses.describe(call, validation)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from labelplan.certification.validation.history import ValidationLabel, counted, latest
+from labelplan.certification.validation.history import ValidationLabel, counted_labels
 from labelplan.certification.validation.schemas import ValidationPlan, ValidationRequest
 from labelplan.certification.validation.verdicts import judge
 from labelplan.core.call import Call
@@ -14,9 +14,9 @@ from labelplan.features.forecasts.latest import forecast_recall
 from labelplan.features.imports.params import ImportParams
 from labelplan.features.labels.params import OverlayParams
 from labelplan.features.validations import planning
-from labelplan.features.validations.files import Frozen
+from labelplan.features.validations.files import FrozenSets
 from labelplan.features.validations.params import ValidationParams
-from labelplan.features.validations.standing import read_history
+from labelplan.features.validations.responses import read_history
 from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
 from labelplan.kit.schemas import seed_or_fresh
@@ -35,7 +35,7 @@ def preview(call: Call, review: Review, request: ValidationRequest) -> Validatio
 
 
 def start(call: Call, review: Review, request: ValidationRequest) -> JobResponse:
-    """Freezes the sets, and only then makes the nonce.
+    """Freeze the sets, and only then make the nonce.
 
     No route shows a job's parameters. So nothing of the draw can be known until the job stores the
     validation, and with it the attempt; a job that is cancelled or crashes tells nothing and spends nothing.
@@ -65,15 +65,15 @@ def abandon(call: Call, validation: Validation) -> None:
     lock(call.db, validation)
     if validation.verdict is not None:
         raise Conflict("The validation has its verdict, which is final. There is nothing to abandon.")
-    decide(validation, Frozen(call.blobs, validation), read_history(call.db, validation), abandoned=True)
+    decide(validation, FrozenSets(call.blobs, validation), read_history(call.db, validation), abandoned=True)
 
 
 def decide(
-    validation: Validation, frozen: Frozen, history: Sequence[ValidationLabel], *, abandoned: bool = False
+    validation: Validation, frozen: FrozenSets, history: Sequence[ValidationLabel], *, abandoned: bool = False
 ) -> None:
     protocol = validation.protocol
-    drawn = frozen.drawn(len(history) if protocol.design == "sequential" else None)
-    labels = latest(counted(protocol, drawn, history, validation.uploads))
+    drawn = frozen.drawn(len(history))
+    labels = counted_labels(protocol, drawn, history)
     if verdict := judge(protocol, drawn, labels, abandoned=abandoned):
         validation.verdict = verdict.model_dump(mode="json")
         validation.verdict_upload, validation.decided_at = validation.uploads, now()

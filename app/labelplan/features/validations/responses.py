@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, undefer
 
-from labelplan.certification.validation.findings import add_findings
-from labelplan.certification.validation.history import ValidationLabel, counted, latest
-from labelplan.certification.validation.protocol import Drawn, commitment
+from labelplan.certification.validation.findings import with_findings
+from labelplan.certification.validation.history import ValidationLabel, counted_labels
+from labelplan.certification.validation.protocol import commitment
 from labelplan.certification.validation.schemas import (
     ListedValidation,
     OtherValidation,
+    ValidationRecord,
     ValidationResponse,
     ValidationSummary,
 )
@@ -19,7 +20,7 @@ from labelplan.certification.wording import documents
 from labelplan.core.call import Call
 from labelplan.features.labels import ledger
 from labelplan.features.labels.codes import Code
-from labelplan.features.validations.files import Frozen
+from labelplan.features.validations.files import FrozenSets
 from labelplan.tables.audit import AuditEvent
 from labelplan.tables.base import Json
 from labelplan.tables.corpora import Corpus, Part
@@ -28,7 +29,7 @@ from labelplan.tables.validations import DRAW_EVENT, LabelUpload, Validation
 
 
 def read_history(db: Session, validation: Validation) -> list[ValidationLabel]:
-    """Oldest first, and no further than the record knows: an upload may land between the two reads."""
+    """Read the labels oldest first, and no further than the record knows: an upload may land meanwhile."""
     uploads = db.scalars(
         select(LabelUpload)
         .where(LabelUpload.validation_id == validation.id, LabelUpload.upload <= validation.uploads)
@@ -56,18 +57,19 @@ def list_item(call: Call, validation: Validation) -> ListedValidation:
     return ListedValidation(**dict(summarize(call, validation)), stale=any(_stale_reasons(call, validation)))
 
 
-def describe(call: Call, validation: Validation) -> ValidationResponse:
-    history = read_history(call.db, validation)
-    return describe_with(call, validation, read_drawn(call, validation, history), history)
-
-
-def describe_with(
-    call: Call, validation: Validation, drawn: Sequence[Drawn], history: Sequence[ValidationLabel]
+def describe(
+    call: Call, validation: Validation, history: Sequence[ValidationLabel] = ()
 ) -> ValidationResponse:
+    history = history or read_history(call.db, validation)
+    drawn = FrozenSets(call.blobs, validation).drawn(len(history))
     verdict = Verdict.model_validate(validation.verdict) if validation.verdict else None
-    others, stale = _others_on_corpus(call, validation), list(_stale_reasons(call, validation))
+    labels = counted_labels(validation.protocol, drawn, history, validation.verdict_upload or 0)
+    discarded = [each.id for each in drawn[: verdict.sample if verdict else 0] if each.stratum != "produced"]
+    negative = [each for each in discarded if labels.get(each) == "negative"]
+    others = _others_on_corpus(call, validation)
+    stale = list(_stale_reasons(call, validation))
     siblings = [each.verdict for each in others if each.verdict and each.review_id == validation.review_id]
-    answer = ValidationResponse(
+    record = ValidationRecord(
         **dict(summarize(call, validation)),
         **validation.provenance,
         corpus_version=validation.corpus_version,
@@ -78,6 +80,7 @@ def describe_with(
         verdict=verdict,
         decided_at=validation.decided_at,
         verdict_upload=validation.verdict_upload,
+        contradicted=_contradicted(call, validation, siblings, negative) if negative else [],
         disputed=_disputed(call, validation, siblings),
         stale=bool(stale),
         stale_reasons=stale,
@@ -93,22 +96,7 @@ def describe_with(
         population_url=f"{validation.url}/population",
         report_url=f"{validation.url}/report",
     )
-    if verdict:
-        labels = latest(counted(answer, drawn, history, validation.verdict_upload or 0))
-        relevant = _relevant_elsewhere(call, validation, siblings)
-        answer.contradicted = [
-            each.id
-            for each in drawn[: verdict.sample]
-            if each.id in relevant and each.stratum != "produced" and labels.get(each.id) == "negative"
-        ]
-    add_findings(answer, drawn, history)
-    return answer
-
-
-def read_drawn(call: Call, validation: Validation, history: Sequence[ValidationLabel]) -> list[Drawn]:
-    """The draw; of a sequential one, as much as the labels can cover without a gap."""
-    count = len(history) if validation.protocol.design == "sequential" else None
-    return Frozen(call.blobs, validation).drawn(count)
+    return with_findings(record, drawn, history)
 
 
 def _others_on_corpus(call: Call, validation: Validation) -> Sequence[Validation]:
@@ -128,17 +116,20 @@ def _draws_on_copies(call: Call, validation: Validation) -> int:
     return call.db.execute(logged).scalar_one()
 
 
-def _relevant_elsewhere(call: Call, validation: Validation, siblings: Sequence[Json]) -> set[str]:
+def _contradicted(
+    call: Call, validation: Validation, siblings: Sequence[Json], negative: list[str]
+) -> list[str]:
     since = ledger.read_lines(call.db, call.get(Review, validation.review_id), validation.ledger_position)
     missed = (each for verdict in siblings for each in verdict["missed"])
-    return {*since.outcome().ids_with(Code.POSITIVE), *missed}
+    relevant = {*since.outcome().ids_with(Code.POSITIVE), *missed}
+    return [each for each in negative if each in relevant]
 
 
 def _disputed(call: Call, validation: Validation, siblings: Sequence[Json]) -> list[str]:
     wrong = {each for verdict in siblings for each in verdict["wrongly_produced"]}
     if not wrong or validation.protocol.design == "blind":
         return []
-    return sorted(wrong.intersection(Frozen(call.blobs, validation).stratum("produced")))
+    return sorted(wrong.intersection(FrozenSets(call.blobs, validation).stratum("produced")))
 
 
 def _stale_reasons(call: Call, validation: Validation) -> Iterator[str]:
