@@ -107,7 +107,7 @@ def test_requests_at_the_same_moment_leave_an_unbroken_history(api):
     [
         ({"id": "doc000001", "value": "Yes"}, "labels[1].id: The ID 'doc000001' is not in the corpus"),
         ({"id": B, "value": "Responsive?"}, "labels[1].value: The value 'Responsive?' is unknown"),
-        ({"id": A, "value": "No"}, "is negative here but positive in labels[0]"),
+        ({"id": A, "value": "No"}, "has another label in labels[0]"),
         ({"id": B, "value": "Dear Jo, the secret price is nine dollars"}, "value of 41 characters"),
     ],
 )

@@ -18,7 +18,7 @@ from labelplan.tables.corpora import Corpus
 from labelplan.tables.reviews import Review
 from labelplan.tables.selections import Selection
 from labelplan_worker.ml.features import Rows
-from labelplan_worker.pipelines.next_batch import Standing, next_batch
+from labelplan_worker.pipelines.next_batch import ReviewState, next_batch
 from labelplan_worker.pipelines.training_data import training_set
 from labelplan_worker.runtime.attempt import Attempt, Finish, StartAgain
 
@@ -31,20 +31,19 @@ def run(job: Attempt) -> Finish:
         review = db.get_one(Review, params.review_id)
         corpus = db.get_one(Corpus, job.corpus_id)
         # Before what they count is read, so that `finish` notices any change.
-        batches, held_out = serving.batch_count(db, review), lookup.control_size(db, review)
+        batches = serving.batch_count(db, review)
+        held_out = lookup.control_size(db, review)
     snapshot = job.snapshot(corpus.version)
     with job.read() as db:
-        population, taken = (
-            resolve(db, snapshot, request.population),
-            serving.taken_rows(db, review, snapshot),
-        )
+        population = resolve(db, snapshot, request.population)
+        taken = serving.taken_rows(db, review, snapshot)
         rows = serving.open_rows(population, taken)
         if (theirs := lookup.scores_from(db, review, "platform")) is None:
             check_rankable(corpus)
         platform_scores = lookup.scores_by_row(db, theirs, snapshot) if theirs else None
         trained, relevant = training_set(db, review, snapshot)
-    standing = Standing(corpus, snapshot, review.query, platform_scores, trained, relevant, taken, rows)
-    batch = next_batch(job, standing, request.goal, request.size, request.seed)
+    state = ReviewState(corpus, snapshot, review.query, platform_scores, trained, relevant, taken, rows)
+    batch = next_batch(job, state, request.goal, request.size, request.seed)
 
     used = theirs
     if batch.scores is not None:

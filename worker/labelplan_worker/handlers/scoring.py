@@ -15,7 +15,8 @@ def run(job: Attempt) -> Finish:
     params = job.params(ScoringParams)
     with job.read() as db:
         review = db.get_one(Review, params.review_id)
-        version, held_out = db.get_one(Corpus, job.corpus_id).version, lookup.control_size(db, review)
+        version = db.get_one(Corpus, job.corpus_id).version
+        held_out = lookup.control_size(db, review)
     snapshot = job.snapshot(version)
     with job.read() as db:
         rows, relevant = training_set(db, review, snapshot)

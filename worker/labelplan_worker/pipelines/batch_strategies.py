@@ -24,7 +24,7 @@ _MOST_BY_COVERAGE = 2000
 
 
 @dataclass(frozen=True)
-class Order:
+class Strategies:
     """Each public method gives exactly `size` of the `open` rows."""
 
     job: Attempt
@@ -34,33 +34,39 @@ class Order:
     size: int
     seed: int
 
-    def highest(self, values: Values) -> Rows:
+    def relevance_sampling(self, values: Values) -> Rows:
+        """Takes the highest values (Cormack and Grossman, 2014)."""
         return self._top(values, self.open, self.size)
 
-    def varied(self, store: Store, doubt: Values, random_share: float = 0) -> Rows:
-        """The doubtful, unlike each other, then some at random. Copies and the unscored only fill up."""
-        keys, size = store.keys, self.size - int(self.size * random_share)
-        fresh = _without_copies(keys, self.open[~np.isnan(doubt[self.open])], self.taken)
-        pool = self._distinct_top(keys, doubt, fresh, teaching.pool_size(size))
-        picks = teaching.choose(store, pool, doubt[pool], min(size, len(pool)), self.job.stage("selecting"))
+    def uncertainty_sampling(self, store: Store, uncertainty: Values, random_share: float = 0) -> Rows:
+        """Takes uncertain documents unlike each other (Lewis and Gale, 1994), then some at random."""
+        keys = store.keys
+        size = self.size - int(self.size * random_share)
+        fresh = _without_copies(keys, self.open[~np.isnan(uncertainty[self.open])], self.taken)
+        pool = self._distinct_top(keys, uncertainty, fresh, teaching.pool_size(size))
+        picks = teaching.choose(
+            store, pool, uncertainty[pool], min(size, len(pool)), self.job.stage("selecting")
+        )
         if len(picks) < self.size:
             lots = mix(keys, np.full_like(keys, self.seed)).astype(np.float64)
             fresh = _without_copies(keys, np.setdiff1d(fresh, picks, assume_unique=True), picks)
             picks = np.append(picks, self._distinct_top(keys, lots, fresh, self.size - len(picks)))
         if len(picks) < self.size:
             rest = np.setdiff1d(self.open, picks, assume_unique=True)
-            picks = np.append(picks, self._top(doubt, rest, self.size - len(picks)))
+            picks = np.append(picks, self._top(uncertainty, rest, self.size - len(picks)))
         return picks
 
-    def matching(self, store: Store, likeness: Values) -> Rows:
-        """A query's best matches, unlike each other since one positive is all it takes; then coverage."""
+    def query_matches(self, store: Store, likeness: Values) -> Rows:
+        """Takes a query's best matches, unlike each other since one positive is enough; then coverage."""
         matches = self.open[likeness[self.open] > 0]
         if len(matches) < self.size:
-            return self.covering("lsa", self._top(likeness, matches, len(matches)))
-        return self.varied(store, np.where(likeness > 0, 2 * likeness / likeness[matches].max(), np.nan))
+            return self.coverage("lsa", self._top(likeness, matches, len(matches)))
+        return self.uncertainty_sampling(
+            store, np.where(likeness > 0, 2 * likeness / likeness[matches].max(), np.nan)
+        )
 
-    def covering(self, representation: str, first: Rows | None = None) -> Rows:
-        """`first`, then what complements it and all that is taken. A very large batch ends at random."""
+    def coverage(self, representation: str, first: Rows | None = None) -> Rows:
+        """Takes `first`, then what complements it and all that is taken. A huge batch ends at random."""
         picks = self.open[:0] if first is None else first
         for method, most in (("coverage", _MOST_BY_COVERAGE), ("random", self.size)):
             if size := min(most, self.size - len(picks)):
@@ -71,7 +77,8 @@ class Order:
 
     def _top(self, values: Values, rows: Rows, count: int) -> Rows:
         """Ties go by hashed ID, and NaN comes last."""
-        count, lows = min(count, len(rows)), np.nan_to_num(-values[rows], nan=np.inf)
+        count = min(count, len(rows))
+        lows = np.nan_to_num(-values[rows], nan=np.inf)
         near = np.flatnonzero(lows <= np.partition(lows, count - 1)[count - 1])
         near = near[hashed_order(self.snapshot.ids_at(rows[near]), f"batch:{self.seed}")]
         return rows[near[np.argsort(lows[near], kind="stable")[:count]]]

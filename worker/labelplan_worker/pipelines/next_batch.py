@@ -13,14 +13,14 @@ from labelplan_worker.ml.features import Rows, Vectors
 from labelplan_worker.ml.ranking import teaching
 from labelplan_worker.ml.ranking.model import fit
 from labelplan_worker.ml.ranking.store import Store
-from labelplan_worker.pipelines.batch_strategies import Order, Values
+from labelplan_worker.pipelines.batch_strategies import Strategies, Values
 from labelplan_worker.pipelines.training_data import query_likeness, ranking_features
 from labelplan_worker.runtime.attempt import Attempt
 
 
 @dataclass(frozen=True)
-class Standing:
-    """A review at one moment."""
+class ReviewState:
+    """This is what a batch needs to know of a review at one moment."""
 
     corpus: Corpus
     snapshot: Snapshot
@@ -34,7 +34,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Ordered:
+class Chosen:
     rows: Rows
     basis: Basis
     scores: Vectors | None = None
@@ -54,25 +54,26 @@ def as_scores(margins: Vectors) -> Vectors:
     return scores
 
 
-def next_batch(job: Attempt, standing: Standing, goal: Goal, size: int, seed: int) -> Ordered:
-    snapshot, corpus = standing.snapshot, standing.corpus
-    order = Order(job, snapshot, standing.taken, standing.open, min(size, len(standing.open)), seed)
-    if standing.platform_scores is not None:
+def next_batch(job: Attempt, state: ReviewState, goal: Goal, size: int, seed: int) -> Chosen:
+    snapshot = state.snapshot
+    corpus = state.corpus
+    strategies = Strategies(job, snapshot, state.taken, state.open, min(size, len(state.open)), seed)
+    if state.platform_scores is not None:
         if goal == "find":
-            return Ordered(order.highest(standing.platform_scores), "platform")
-        doubt = teaching.doubt_of_ranks(standing.platform_scores, standing.trained, standing.relevant)
+            return Chosen(strategies.relevance_sampling(state.platform_scores), "platform")
+        doubt = teaching.doubt_of_ranks(state.platform_scores, state.trained, state.relevant)
         if not corpus.has_text and not corpus.dimensions:
-            return Ordered(order.highest(doubt), "platform")
-        return Ordered(order.varied(ranking_features(job, snapshot), doubt), "platform")
+            return Chosen(strategies.relevance_sampling(doubt), "platform")
+        return Chosen(strategies.uncertainty_sampling(ranking_features(job, snapshot), doubt), "platform")
 
-    if standing.relevant.any() or standing.query:
+    if state.relevant.any() or state.query:
         store = ranking_features(job, snapshot)
-        if store.keys[standing.trained[standing.relevant]].any():
-            margins = train_and_score(job, store, standing.trained, standing.relevant)
+        if store.keys[state.trained[state.relevant]].any():
+            margins = train_and_score(job, store, state.trained, state.relevant)
             if goal == "find":
-                return Ordered(order.highest(margins), "model", as_scores(margins))
-            rows = order.varied(store, teaching.doubt(margins), teaching.RANDOM_SHARE)
-            return Ordered(rows, "model", as_scores(margins))
-        if standing.query and (likeness := query_likeness(store, standing.query))[standing.open].any():
-            return Ordered(order.matching(store, likeness), "query")
-    return Ordered(order.covering("lsa" if corpus.has_text else "supplied"), "coverage")
+                return Chosen(strategies.relevance_sampling(margins), "model", as_scores(margins))
+            rows = strategies.uncertainty_sampling(store, teaching.doubt(margins), teaching.RANDOM_SHARE)
+            return Chosen(rows, "model", as_scores(margins))
+        if state.query and (likeness := query_likeness(store, state.query))[state.open].any():
+            return Chosen(strategies.query_matches(store, likeness), "query")
+    return Chosen(strategies.coverage("lsa" if corpus.has_text else "supplied"), "coverage")

@@ -21,7 +21,8 @@ def start_batch(call: Caller, review_id: str, body: BatchRequest) -> JobResponse
 def list_batches(call: Caller, review_id: str, paging: Paging) -> Page[BatchResponse]:
     """The review's batches, newest first, with what each has yielded."""
     review = call.get(Review, review_id)
-    labels, of_review = current_labels(call.db, review), Batch.review_id == review.id
+    labels = current_labels(call.db, review)
+    of_review = Batch.review_id == review.id
     return page(call, paging, Batch, lambda each: service.describe(call, each, labels), of_review)
 
 

@@ -35,7 +35,7 @@ def start_batch(call: Call, review: Review, request: BatchRequest) -> JobRespons
 
 
 def _most_taken(call: Call, review: Review) -> int:
-    """An upper bound that reads no ID."""
+    """This upper bound reads no ID."""
     served = select(func.sum(Selection.size)).join(Batch).where(Batch.review_id == review.id)
     held = control_size(call.db, review)
     return review.positive + review.negative + review.neutral + int(call.db.scalar(served) or 0) + held
@@ -56,7 +56,8 @@ def release(call: Call, batch: Batch) -> Batch:
 
 def describe(call: Call, batch: Batch, labels: Labels) -> BatchResponse:
     selection = call.get(Selection, batch.id)
-    counts, parameters = tally(labels.codes_of(selection.ids)).tolist(), selection.provenance["parameters"]
+    counts = tally(labels.codes_of(selection.ids)).tolist()
+    parameters = selection.provenance["parameters"]
     return BatchResponse(
         id=batch.id,
         review_id=batch.review_id,

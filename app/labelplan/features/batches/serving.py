@@ -26,7 +26,7 @@ def served_ids(db: Session, review: Review) -> list[str]:
 
 
 def taken_rows(db: Session, review: Review, snapshot: Snapshot) -> Rows:
-    """Labelled, outstanding or in a control set."""
+    """A row is taken if it is labelled, outstanding or in a control set."""
     held = served_ids(db, review) + control_ids(db, review)
     taken = pa.concat_arrays([current_labels(db, review).ids, pa.array(held, pa.string())])
     return np.flatnonzero(is_among(snapshot.ids, taken))

@@ -33,7 +33,7 @@ WORDS = {code.name.lower(): code for code in Code if code}
 
 @dataclass(frozen=True)
 class Labels:
-    """Distinct IDs, and the code of each."""
+    """Labels are distinct IDs with the code of each."""
 
     ids: pa.Array
     codes: Codes
@@ -48,12 +48,12 @@ class Labels:
         return list(self.ids.filter(np.isin(self.codes, codes)).to_pylist())
 
     def codes_of(self, ids: Sequence[str] | pa.Array, missing: int = Code.UNCODED) -> Codes:
-        """In the order of `ids`."""
+        """The codes come in the order of `ids`."""
         asked = ids if isinstance(ids, pa.Array) else pa.array(ids, pa.string())
         # Only the shorter side is hashed.
         near = self.keep(is_among(self.ids, asked)) if len(asked) < len(self) // 2 else self
-        places = pc.index_in(asked, value_set=near.ids).fill_null(-1).to_numpy()
-        codes: Codes = np.append(near.codes, np.int8(missing))[places]
+        indices = pc.index_in(asked, value_set=near.ids).fill_null(-1).to_numpy()
+        codes: Codes = np.append(near.codes, np.int8(missing))[indices]
         return codes
 
 
@@ -65,18 +65,18 @@ def is_among(ids: pa.Array, known: pa.Array) -> NDArray[np.bool_]:
 
 
 def tally(codes: Codes) -> NDArray[np.int64]:
-    """Indexed by `Code`."""
+    """The counts are indexed by `Code`."""
     return np.bincount(codes, minlength=len(Code))
 
 
 def spelling(value: str) -> str:
-    """What two spellings of a coding value share: letter case, spacing and the kind of dash do not count."""
+    """Letter case, spacing and the kind of dash do not tell two coding values apart."""
     plain = re.sub("[\u2010-\u2015]", "-", unicodedata.normalize("NFKC", value))
     return " ".join(plain.casefold().split())
 
 
 def codes_of_values(coding: Mapping[str, Sequence[str]], values: pa.Array) -> Codes:
-    """Whole values only, since "Not Responsive" contains "Responsive". `UNKNOWN` where none matches."""
+    """Only whole values match, since "Not Responsive" contains "Responsive". The others are `UNKNOWN`."""
     meaning = {"": Code.UNCODED, **WORDS}
     meaning |= {spelling(value): code for word, code in WORDS.items() for value in coding[word]}
     encoded = values.dictionary_encode()

@@ -36,10 +36,10 @@ def list_labels(call: Call, review: Review, paging: PageRequest, value: Word | N
 def list_lines(call: Call, review: Review, paging: PageRequest, document: str | None) -> Page[LedgerLine]:
     position, start = _cursor(call, review, paging)
     lines = ledger.read_lines(call.db, review, 0, position)
-    places = np.arange(len(lines.ids))
+    indices = np.arange(len(lines.ids))
     if document is not None:
         snapshot_of(call, call.get(Corpus, review.corpus_id)).rows_of([document], "id")
-        places = places[is_among(lines.ids, pa.array([document]))]
+        indices = indices[is_among(lines.ids, pa.array([document]))]
     end = start + paging.limit
     # An entry that changed nothing shares its position with the one before, and sorts after it.
     entries = call.db.execute(
@@ -47,20 +47,20 @@ def list_lines(call: Call, review: Review, paging: PageRequest, document: str | 
         .where(LedgerEntry.review_id == review.id)
         .order_by(LedgerEntry.position, LedgerEntry.id)
     ).all()
-    owners = np.searchsorted([entry.position for entry in entries], places[start:end], side="right")
+    owners = np.searchsorted([entry.position for entry in entries], indices[start:end], side="right")
     items = [
         LedgerLine(
-            position=place + 1,
-            id=lines.ids[place].as_py(),
-            value=Code(lines.after[place]).word,
-            previous=Code(lines.before[place]).word,
+            position=index + 1,
+            id=lines.ids[index].as_py(),
+            value=Code(lines.after[index]).word,
+            previous=Code(lines.before[index]).word,
             entry_id=entries[owner].id,
             key_id=entries[owner].key_id,
             created_at=entries[owner].created_at,
         )
-        for place, owner in zip(places[start:end].tolist(), owners.tolist(), strict=True)
+        for index, owner in zip(indices[start:end].tolist(), owners.tolist(), strict=True)
     ]
-    return Page(items=items, next_cursor=f"{position}.{end}" if end < len(places) else None)
+    return Page(items=items, next_cursor=f"{position}.{end}" if end < len(indices) else None)
 
 
 def _cursor(call: Call, review: Review, paging: PageRequest) -> tuple[int, int]:

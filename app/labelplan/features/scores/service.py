@@ -82,7 +82,8 @@ def get_scores(call: Call, review: Review, source: Source | None) -> ScoreSet:
 
 
 def describe(call: Call, review: Review, scores: ScoreSet) -> ScoresSummary:
-    corpus, ours = call.get(Corpus, review.corpus_id), scores.source == "model"
+    corpus = call.get(Corpus, review.corpus_id)
+    ours = scores.source == "model"
     now = (review.ledger_position, lookup.control_size(call.db, review))
     relabeled = ours and (scores.ledger_position, scores.control_size) != now
     return ScoresSummary(

@@ -1,0 +1,149 @@
+"""Pairs of an ID and a value, from JSON or a file. Labels and scores pass the same checks, all or none."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from labelplan.errors import InvalidInput
+from labelplan.features.labels.codes import is_among
+from labelplan.loadfiles import headers
+from labelplan.loadfiles.faults import LISTED
+from labelplan.loadfiles.rows import Mask
+from labelplan.loadfiles.tables import Table
+from labelplan.tables.base import Json
+
+Fault = tuple[int, str, str]
+"""The index of a pair, the field or column at fault, and a message."""
+
+
+@dataclass(frozen=True)
+class Known:
+    """The IDs that may be given a value."""
+
+    ids: pa.Array
+    place: str = "the corpus"
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The pairs of a JSON list. `noun` is `label` or `score`."""
+
+    noun: str
+    ids: pa.Array
+    values: pa.Array
+    id_name: str
+    value_name: str
+
+    def locate(self, index: int) -> str:
+        return f"{self.noun}s[{index}]"
+
+    def reject(self, faults: Iterator[Fault], is_bad: Mask, is_known: Mask, advice: str) -> None:
+        errors = [
+            {"field": f"{self.locate(index)}.{name}", "message": message}
+            for index, name, message in islice(faults, LISTED)
+        ]
+        if errors:
+            count = f"{is_bad.sum():,} of {len(is_bad):,} {self.noun}s are bad."
+            first = " ".join(f"{error['field']}: {error['message']}" for error in errors[:3])
+            raise InvalidInput(f"{count} {first} {advice}", errors=errors)
+
+    def check(
+        self, known: Known, parsed: NDArray[Any], is_given: Mask, is_unreadable: Mask, problem: str, fix: str
+    ) -> Mask:
+        """Raises on any fault. Marks the one pair that counts for each ID: its first with a value, if any."""
+        is_known = is_among(self.ids, known.ids)
+        documents = self.ids.dictionary_encode().indices.to_numpy()
+        order = np.argsort(~is_given, kind="stable")
+        counted = order[np.unique(documents[order], return_index=True)[1]][documents]
+        conflicts = is_given & (parsed != parsed[counted])
+        is_bad = ~is_known | is_unreadable | conflicts
+
+        def faults() -> Iterator[Fault]:
+            for index in map(int, np.flatnonzero(is_bad)):
+                document = self.ids[index].as_py()
+                if not document:
+                    yield index, self.id_name, "The ID is blank."
+                elif not is_known[index]:
+                    yield index, self.id_name, f"The ID {quoted(document)} is not in {known.place}."
+                if is_unreadable[index]:
+                    yield index, self.value_name, f"The value {quoted(self.values[index].as_py())} {problem}."
+                if conflicts[index]:
+                    other = f"another {self.noun} in {self.locate(counted[index])}"
+                    yield index, self.value_name, f"{quoted(document)} has {other}. Keep one."
+
+        advice = f"No {self.noun} was recorded."
+        if not is_known.all():
+            advice += " IDs must match exactly, letter case, accents and leading zeros included."
+        self.reject(faults(), is_bad, is_known, f"{advice} {fix}".strip() if is_unreadable.any() else advice)
+        return np.equal(counted, np.arange(len(counted)))
+
+
+@dataclass(frozen=True)
+class FilePairs(Pairs):
+    """The pairs in two columns of a file."""
+
+    table: Table
+    row_numbers: NDArray[np.int64]
+    file: Json
+
+    def locate(self, index: int) -> str:
+        return f"row {self.row_numbers[index]}"
+
+    def reject(self, faults: Iterator[Fault], is_bad: Mask, is_known: Mask, advice: str) -> None:
+        for index, column, message in faults:
+            document = self.ids[index].as_py() if is_known[index] else None
+            self.table.faults.add(self.row_numbers[index], message, column=column, id=document)
+        if self.table.faults:
+            raise self.table.faults.error(advice)
+
+
+def read_pairs(
+    table: Table,
+    noun: str,
+    id_header: str | None,
+    option: str,
+    value_header: str | None,
+    recognise: Callable[[dict[str, pa.Array]], list[str]],
+    progress: Callable[[int, int], None],
+) -> FilePairs:
+    """The values come from the column that `option` names or, failing that, the one that `recognise` finds.
+
+    `recognise` gets the first cells of each column that is neither the ID nor a text.
+    """
+    id_column = table.id_column(id_header)
+    batches = table.batches()
+    if (first := next(batches, None)) is None:
+        table.faults.raise_if_any()
+        raise InvalidInput(f"{table.name} has no rows under its header. Export the documents again.")
+    texts = headers.named(table.columns, headers.TEXT | headers.SECOND_CHOICE_TEXT)
+    others = [name for name in table.columns if name != id_column and name not in texts]
+    if value_header:
+        chosen = [name for name in [table.column(value_header, option)] if name in others]
+    else:
+        chosen = others if len(others) == 1 else recognise({name: first.columns[name] for name in others})
+    if len(chosen) != 1:
+        problem = f"several columns that could hold the {noun}s: {headers.listing(chosen)}"
+        raise InvalidInput(
+            f"{table.name} has {problem if chosen else f'no column that is known to hold the {noun}s'}. "
+            f"Set options.{option} from its columns: {headers.listing(table.columns)}.",
+            columns=table.columns,
+        )
+    numbers, ids, values = [], [], []
+    for rows in chain([first], batches):
+        numbers.append(rows.numbers)
+        ids.append(rows.columns[id_column].cast(pa.string()))
+        values.append(rows.columns[chosen[0]].cast(pa.large_string()))
+        progress(sum(map(len, numbers)), 0)
+    columns = pa.concat_arrays(ids), pa.concat_arrays(values)
+    file = {"id_column": id_column, option: chosen[0], **table.describe()}
+    return FilePairs(noun, *columns, id_column, chosen[0], table, np.concatenate(numbers), file)
+
+
+def quoted(cell: str) -> str:
+    """A long cell may be a document's text in the wrong column, and is not repeated."""
+    return repr(cell) if len(cell) <= 100 and len(cell.split()) <= 5 else f"of {len(cell):,} characters"
