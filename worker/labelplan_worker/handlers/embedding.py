@@ -10,5 +10,5 @@ from labelplan_worker.runtime.attempt import Attempt, Finish
 def run(job: Attempt) -> Finish:
     params = job.params(EmbeddingParams)
     snapshot, rows = job.snapshot(params.version), np.array(params.rows)
-    embed_shard(job, snapshot, rows, params.model, params.shelf, job.stage("embedding"))
+    embed_shard(job, snapshot, rows, params.model, params.folder, job.stage("embedding"))
     return lambda db: None

@@ -30,60 +30,60 @@ class Embedded:
     revision: str
 
 
-def _shelf(model: str, encoder: Encoder) -> str:
+def _folder_name(model: str, encoder: Encoder) -> str:
     return "embedded-" + sha256(f"{model}\n{encoder.revision}\n{encoder.settings}".encode()).hexdigest()[:24]
 
 
 def embed(job: Attempt, snapshot: Snapshot, rows: Rows, model: str) -> Embedded:
     job.stage("loading the model")
     encoder = load_encoder(model, job.device)
-    shelf = job.cache / _shelf(model, encoder)
-    hashes, first, places = np.unique(snapshot.text_hashes[rows], return_index=True, return_inverse=True)
-    have = [np.load(shard / "hashes.npy") for shard in shelf.glob("*")]
+    folder = job.cache / _folder_name(model, encoder)
+    hashes, first, indices = np.unique(snapshot.text_hashes[rows], return_index=True, return_inverse=True)
+    have = [np.load(shard / "hashes.npy") for shard in folder.glob("*")]
     # Neighbours in the corpus, so that a shard reads few row groups.
     missing = np.sort(rows[first[~np.isin(hashes, np.concatenate([hashes[:0], *have]))]])
     shards = [
-        EmbeddingParams(version=snapshot.version, model=model, shelf=shelf.name, rows=shard.tolist())
+        EmbeddingParams(version=snapshot.version, model=model, folder=folder.name, rows=shard.tolist())
         for shard in np.split(missing, range(SHARD_SIZE, len(missing), SHARD_SIZE))
     ]
     report = job.stage("embedding")
     if len(shards) > 1:
         share(job, shards, lambda done, _: report(done * SHARD_SIZE, len(missing)))
     elif len(missing):
-        embed_shard(job, snapshot, missing, model, shelf.name, report)
-    vectors, cut = _gather(shelf, hashes)
-    return Embedded(vectors[places], cut[places], encoder.revision)
+        embed_shard(job, snapshot, missing, model, folder.name, report)
+    vectors, cut = _gather(folder, hashes)
+    return Embedded(vectors[indices], cut[indices], encoder.revision)
 
 
 def embed_shard(
-    job: Attempt, snapshot: Snapshot, rows: Rows, model: str, shelf: str, progress: Progress
+    job: Attempt, snapshot: Snapshot, rows: Rows, model: str, folder: str, progress: Progress
 ) -> None:
     encoder = load_encoder(model, job.device)
-    if _shelf(model, encoder) != shelf:
+    if _folder_name(model, encoder) != folder:
         raise Conflict(
             "Two workers of the `gpu` queue differ in the model's revision or in their device, so their "
             "vectors cannot be mixed. Give them all the same model files and kind of device."
         )
     hashes = snapshot.column("text_hash", rows).to_numpy()
 
-    def build(folder: Path) -> None:
+    def build(shard: Path) -> None:
         vectors, cut = encoder.encode(snapshot.texts(rows), progress)
         for name, values in {"hashes": hashes, "vectors": vectors, "cut": cut}.items():
-            np.save(folder / f"{name}.npy", values)
+            np.save(shard / f"{name}.npy", values)
 
-    job.cached(f"{shelf}/{sha256(hashes.tobytes()).hexdigest()[:24]}", build)
+    job.cached(f"{folder}/{sha256(hashes.tobytes()).hexdigest()[:24]}", build)
 
 
-def _gather(shelf: Path, hashes: NDArray[np.uint64]) -> tuple[Vectors, NDArray[np.bool_]]:
+def _gather(folder: Path, hashes: NDArray[np.uint64]) -> tuple[Vectors, NDArray[np.bool_]]:
     """For ascending `hashes`."""
-    shards = sorted(shelf.iterdir())
+    shards = sorted(folder.iterdir())
     width = np.load(shards[0] / "vectors.npy", mmap_mode="r").shape[1]
     vectors, cut = np.empty((len(hashes), width), np.float32), np.empty(len(hashes), bool)
     for shard in shards:
         held = np.load(shard / "hashes.npy")
-        places = np.searchsorted(hashes, held).clip(max=len(hashes) - 1)
-        wanted = hashes[places] == held
+        indices = np.searchsorted(hashes, held).clip(max=len(hashes) - 1)
+        wanted = hashes[indices] == held
         if wanted.any():
-            vectors[places[wanted]] = np.load(shard / "vectors.npy")[wanted]
-            cut[places[wanted]] = np.load(shard / "cut.npy")[wanted]
+            vectors[indices[wanted]] = np.load(shard / "vectors.npy")[wanted]
+            cut[indices[wanted]] = np.load(shard / "cut.npy")[wanted]
     return vectors, cut

@@ -14,6 +14,7 @@ from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.selections.catalog import model_of
 from labelplan_worker.ml.features import Features, Fit, Rows
 from labelplan_worker.ml.representations import hybrid
+from labelplan_worker.ml.selectors.coverage.config import CONFIG
 from labelplan_worker.pipelines.embeddings import embed
 from labelplan_worker.pipelines.eviction import cached_recent
 from labelplan_worker.runtime.attempt import Attempt
@@ -49,7 +50,8 @@ def represent(
 def _fitted(job: Attempt, snapshot: Snapshot, rows: Rows, name: str, dimensions: int | None) -> Features:
     # Fitted in the order of the texts' hashes, so that neither row order nor a seed changes the result.
     order = np.argsort(snapshot.text_hashes[rows], kind="stable")
-    key = sha256(f"{name} {dimensions} {__version__}".encode() + snapshot.text_hashes[rows[order]].tobytes())
+    key = sha256(f"{name} {dimensions} {__version__} {CONFIG}".encode())
+    key.update(snapshot.text_hashes[rows[order]].tobytes())
 
     def build(folder: Path) -> None:
         fit = Fit(dimensions, job.stage("representing"))

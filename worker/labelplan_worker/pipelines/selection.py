@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
@@ -32,20 +34,19 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Pool:
-    """What a selector saw."""
+    """What a selector saw, and what it picked."""
 
     rows: Rows
     """Candidates, then labelled documents."""
     represented: Represented
     task: Task
     picked: Rows
-    """The selector's answer, as places in the pool."""
+    """Indices into `rows`."""
     drawn: Rows
     """A uniform draw of the open rows, in hashed order. Its distinct texts are the candidates."""
-    places: Rows
-    """Where the pool holds each drawn row's text, or -1."""
+    indices: Rows
+    """For each drawn row, the index into `rows` of its text, or -1."""
     open_count: int
-    """How many rows were open to picking."""
 
 
 @dataclass(frozen=True)
@@ -62,33 +63,26 @@ def pick(job: Attempt, snapshot: Snapshot, population: Rows, labeled: Rows, reci
     open_rows = _shuffled(snapshot, population[np.isin(population, labeled, invert=True)], recipe.seed)
     if recipe.method == "random" or recipe.representation is None:
         return Picks(open_rows[: recipe.size])
-    hashes = snapshot.text_hashes
-    usable = hashes != NO_TEXT
-    if recipe.representation == "supplied":
-        hashes, usable = _with_vectors(snapshot, open_rows)
+    hashes, usable = _identities(snapshot, open_rows, recipe.representation)
     labeled = labeled[usable[labeled]]
-    originals = _originals(np.concatenate([labeled, open_rows]), np.where(usable, hashes, NO_TEXT))
-    originals = originals[len(labeled) :]
-    fresh = usable[open_rows] & (originals == open_rows)
-    turns, rest = np.flatnonzero(fresh), open_rows[~fresh]
-    if len(turns) < recipe.size:
-        rest = _best_first(rest, np.concatenate([labeled, open_rows[turns]]), hashes)
-    if not len(turns):
-        return Picks(rest[: recipe.size])
+    originals = _originals(open_rows, labeled, np.where(usable, hashes, NO_TEXT))
+    is_distinct = usable[open_rows] & (originals == open_rows)
+    distinct = open_rows[is_distinct]
+    size = min(recipe.size, len(distinct))
+    fillers = _fillers(open_rows[~is_distinct], np.append(labeled, distinct), hashes)[: recipe.size - size]
+    if not size:
+        return Picks(fillers)
 
-    size = min(recipe.size, len(turns))
-    count = METHODS[recipe.method].looks_at(len(turns), size)
-    drawn = open_rows[: np.append(turns, len(open_rows))[count]]
-    rows = np.concatenate([open_rows[turns[:count]], labeled[:MAX_LABELED]])
-    place_of = np.full(len(snapshot), -1)
-    place_of[rows] = np.arange(len(rows))
-    places = place_of[originals[: len(drawn)]]
-
+    count = METHODS[recipe.method].looks_at(len(distinct), size)
+    rows = np.append(distinct[:count], labeled[:MAX_LABELED])
     represented = represent(job, snapshot, rows, recipe.representation, recipe.dimensions)
     task = Task(size, recipe.seed, np.arange(count, len(rows)), job.device, job.stage("selecting"))
     picked = selectors.select(recipe.method, represented.features, task)
-    pool = Pool(rows, represented, task, picked, drawn, places, len(open_rows))
-    return Picks(np.concatenate([rows[picked], rest[: recipe.size - size]]), pool)
+
+    is_drawn = is_distinct.cumsum() <= count
+    indices = pc.index_in(originals[is_drawn], pa.array(rows)).fill_null(-1).to_numpy()
+    pool = Pool(rows, represented, task, picked, open_rows[is_drawn], indices, len(open_rows))
+    return Picks(np.append(rows[picked], fillers), pool)
 
 
 def _shuffled(snapshot: Snapshot, rows: Rows, seed: int) -> Rows:
@@ -96,13 +90,16 @@ def _shuffled(snapshot: Snapshot, rows: Rows, seed: int) -> Rows:
     return rows[hashed_order(snapshot.ids_at(rows), f"selection:{seed}")]
 
 
-def _with_vectors(snapshot: Snapshot, open_rows: Rows) -> tuple[Hashes, NDArray[np.bool_]]:
+def _identities(snapshot: Snapshot, open_rows: Rows, representation: str) -> tuple[Hashes, NDArray[np.bool_]]:
     """What tells copies apart, and which rows a selector can use.
 
     Among documents that mostly have text, one without is empty, whatever vector a model made of nothing.
     Otherwise they came as vectors alone, and a copy is one with the same vector.
     """
-    hashes, has_vector = snapshot.text_hashes.copy(), snapshot.has_vector()
+    hashes = snapshot.text_hashes.copy()
+    if representation != "supplied":
+        return hashes, hashes != NO_TEXT
+    has_vector = snapshot.has_vector()
     if (hashes[open_rows] == NO_TEXT).mean() >= 0.5:
         alone = np.flatnonzero(has_vector & (hashes == NO_TEXT))
         blocks = (table["vector"].combine_chunks() for table in snapshot.scan(["vector"], alone))
@@ -111,13 +108,13 @@ def _with_vectors(snapshot: Snapshot, open_rows: Rows) -> tuple[Hashes, NDArray[
     return hashes, has_vector & (hashes != NO_TEXT)
 
 
-def _originals(rows: Rows, hashes: Hashes) -> Rows:
-    """For each row, the first with its hash. Empty documents are no copies."""
-    _, first, texts = np.unique(hashes[rows], return_index=True, return_inverse=True)
-    return np.where(hashes[rows] == NO_TEXT, rows, rows[first[texts]])
+def _originals(rows: Rows, earlier: Rows, hashes: Hashes) -> Rows:
+    """For each row, the first with its hash among `earlier` and `rows`. Empty documents are no copies."""
+    both = np.append(earlier, rows)
+    _, first, inverse = np.unique(hashes[both], return_index=True, return_inverse=True)
+    return np.where(hashes[rows] == NO_TEXT, rows, both[first[inverse[len(earlier) :]]])
 
 
-def _best_first(rest: Rows, taken: Rows, hashes: Hashes) -> Rows:
+def _fillers(rows: Rows, taken: Rows, hashes: Hashes) -> Rows:
     """New texts that lack a vector, then copies, which can at least be read, then empties."""
-    is_copy = _originals(np.concatenate([taken, rest]), hashes)[len(taken) :] != rest
-    return rest[np.lexsort((is_copy, hashes[rest] == NO_TEXT))]
+    return rows[np.lexsort((_originals(rows, taken, hashes) != rows, hashes[rows] == NO_TEXT))]

@@ -16,6 +16,6 @@ class EmbeddingParams(JobParams):
 
     version: int
     model: str
-    shelf: str
+    folder: str
     """The cache's folder for this model."""
     rows: list[int]

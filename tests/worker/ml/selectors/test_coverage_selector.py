@@ -9,7 +9,9 @@ from labelplan_worker.ml.features import Features, Fit, Task
 from labelplan_worker.ml.linalg import directions
 from labelplan_worker.ml.representations import lsa
 from labelplan_worker.ml.selectors import coverage, facility_location
-from labelplan_worker.ml.selectors.coverage import greedy, reading, rehearsal, survey, wording
+from labelplan_worker.ml.selectors.coverage import geometry, greedy
+from labelplan_worker.ml.selectors.coverage.config import CONFIG
+from labelplan_worker.ml.selectors.coverage.length import LengthPrice
 from tests.support.documents import documents
 
 
@@ -29,20 +31,18 @@ def mails(count):
 
 def naive_coverage(features, labeled, size):
     """Trains the classifier afresh for every candidate at every turn."""
-    known, length = survey.survey(features, lambda: None), reading.Reading(features)
+    known, length = geometry.measure(features, lambda: None), LengthPrice(features)
     kernel, topics, everyone = known.kernel.astype(float), known.topics, np.arange(len(features))
-    noise = rehearsal.NOISE * (topics**2).sum(1).mean()
+    noise = CONFIG.noise * (topics**2).sum(1).mean()
 
     def weights(rows):
-        return kernel[:, rows] @ np.linalg.inv(
-            kernel[np.ix_(rows, rows)] + rehearsal.RIDGE * np.eye(len(rows))
-        )
+        return kernel[:, rows] @ np.linalg.inv(kernel[np.ix_(rows, rows)] + CONFIG.ridge * np.eye(len(rows)))
 
     def error(rows):
         return ((topics - weights(rows) @ topics[rows]) ** 2).sum(1)
 
     def reach(rows):
-        return known.closeness[rows].astype(float).max(0, initial=0).sum()
+        return known.similarity[rows].astype(float).max(0, initial=0).sum()
 
     def new_words(row):
         if features.terms is None:
@@ -52,14 +52,14 @@ def naive_coverage(features, labeled, size):
             column.sum() * (1 - 1 / np.count_nonzero(column)) / (1 + np.count_nonzero(column[taken])) ** 2
             for column in terms.T[terms[row] > 0]
         ]
-        return (sum(worth) + 1e-3) ** min(1, wording.SHORT / features.lengths.mean()) ** 2
+        return (sum(worth) + 1e-3) ** min(1, CONFIG.short_text / features.lengths.mean()) ** 2
 
     def score(row):
         more = [*taken, row]
         taught = np.delete(error(taken) - error(more) - noise * weights(more)[:, -1] ** 2, row).sum()
         reached = max(reach(more) - reach(taken), greedy.FLOOR)
-        gains = max(taught, greedy.FLOOR) * reached ** greedy.reach_power(len(taken))
-        return gains * known.plainness[row] * new_words(row) * length.factors(everyone)[row]
+        gains = max(taught, greedy.FLOOR) * reached ** greedy.facility_power(len(taken))
+        return gains * known.typicality[row] * new_words(row) * length.factors(everyone)[row]
 
     taken = list(labeled)
     for _ in range(size):
@@ -77,21 +77,21 @@ def test_coverage_matches_its_definition(features, labeled):
 
 def test_the_kernel_of_terms_is_their_product():
     terms = random_array((600, 300), density=0.03, format="csr", dtype=np.float32, rng=0)
-    kernel = survey.survey(replace(groups([600])[0], terms=terms), lambda: None).kernel
+    kernel = geometry.measure(replace(groups([600])[0], terms=terms), lambda: None).kernel
     np.testing.assert_allclose(kernel, (terms @ terms.T).toarray(), atol=1e-5)
 
 
-def test_the_signs_of_plainness_match_their_definitions():
+def test_the_signs_of_typicality_match_their_definitions():
     texts = ["aa bb cc", "aa bb dd dd", "aa ee", "ff", ""]
     features, words = lsa.represent(texts, Fit()), [set(text.split()) for text in texts]
     rarities = [
         sum(np.log(5 / sum(word in other for other in words)) for word in own) / (1 + len(own))
         for own in words
     ]
-    np.testing.assert_allclose(survey._mean_rarity(features.terms, features.lengths), rarities, atol=1e-6)
+    np.testing.assert_allclose(geometry._mean_rarity(features.terms, features.lengths), rarities, atol=1e-6)
     kernel = (features.terms @ features.terms.T).toarray()
     nearest = [max(np.delete(row, own)) for own, row in enumerate(kernel)]
-    assert survey._nearest_other(kernel).tolist() == nearest
+    assert geometry._nearest_other(kernel).tolist() == nearest
     assert kernel[0, 0] == pytest.approx(1)
 
 

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from labelplan_worker.ml.arrays import Array, namespace, to_device
 from labelplan_worker.ml.features import Features, Rows, Task, Vectors
-from labelplan_worker.ml.selectors.falling import Objective, pick_greedily
+from labelplan_worker.ml.selectors.lazy_greedy import Objective, lazy_greedy
 
 RIDGE = 1e-8
 """Times the mean squared norm, added to XᵀX. It matters only until the picks span the vectors' space."""
 
 
 def select(features: Features, task: Task) -> Rows:
-    return pick_greedily(_Leverage(features.vectors, task), len(features), task.labeled, task.size, task)
+    return lazy_greedy(_Leverage(features.vectors, task), len(features), task.labeled, task.size, task)
 
 
 class _Leverage(Objective):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from labelplan_worker.ml.arrays import Array, namespace, to_device, to_numpy
 from labelplan_worker.ml.features import Rows, Task
-from labelplan_worker.ml.selectors.falling import Objective, pick_greedily
+from labelplan_worker.ml.selectors.lazy_greedy import Objective, lazy_greedy
 
 EXACT_PAIR_LIMIT = 10_000
 """Above this many points, the first pair is the best that a few hops to the farthest point find."""
@@ -114,5 +114,5 @@ def traverse(space: Space, anchors: Rows) -> Rows:
         first = np.setdiff1d(space.farthest_pair(), task.labeled)[: task.size]
     objective = _NearestPick(space, np.concatenate([anchors, first]))
     taken = np.concatenate([task.labeled, first])
-    rest = pick_greedily(objective, len(space.points), taken, task.size - len(first), task)
+    rest = lazy_greedy(objective, len(space.points), taken, task.size - len(first), task)
     return np.concatenate([first, rest])

@@ -49,9 +49,9 @@ class _Draw:
 
 def explain(snapshot: Snapshot, rows: Rows, pool: Pool, progress: Progress) -> tuple[Explanation, Map]:
     """`rows` are the picks. Those after the selector's own are copies or empty."""
-    size, drawn = len(rows), pool.places[:MAX_MEASURED]
-    places, texts = np.unique(np.concatenate([drawn, pool.picked, pool.task.labeled]), return_inverse=True)
-    vectors = directions(pool.represented.features.vectors[places] * (places >= 0)[:, None])
+    size, drawn = len(rows), pool.indices[:MAX_MEASURED]
+    indices, texts = np.unique(np.concatenate([drawn, pool.picked, pool.task.labeled]), return_inverse=True)
+    vectors = directions(pool.represented.features.vectors[indices] * (indices >= 0)[:, None])
     texts, picks, labeled = np.split(texts, np.cumsum([len(drawn), len(pool.picked)]))
     draw = _Draw(pool.drawn[:MAX_MEASURED], texts, drawn >= 0, pool.open_count)
 

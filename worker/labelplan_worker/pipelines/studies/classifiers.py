@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.stats import mannwhitneyu
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 
 from labelplan_worker.ml.features import Rows
-from labelplan_worker.pipelines.studies.metrics import Numbers, Truth, auc
+from labelplan_worker.pipelines.studies.metrics import Numbers, Truth
 
 FOLDS = 5
 SMOOTHINGS = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1, 2, 4, 6, 8, 10, 12, 14, 16, 18)
@@ -51,15 +52,17 @@ class Classifier:
         for fold in range(folds.max() + 1):
             held = folds == fold
             scores = self.log_odds(rows[~held], classes[~held], rows[held], self.settings, vocabulary)
-            means += [auc(column, classes[held]) for column in scores.T]
+            positives, negatives = scores[classes[held]], scores[~classes[held]]
+            wins = mannwhitneyu(positives, negatives, method="asymptotic").statistic
+            means += wins / (len(positives) * len(negatives))
         best = np.array(self.settings)[means >= means.max() - 1e-12]
         return float(best[np.argmin(np.abs(np.log(best / self.usual)))])
 
 
 def stratified_folds(classes: Truth) -> NDArray[np.int64]:
     """Each class is dealt out in turn, to no more folds than the rarer class can fill."""
-    place_in_class = np.where(classes, classes.cumsum(), (~classes).cumsum()) - 1
-    return np.asarray(place_in_class % min(FOLDS, classes.sum(), (~classes).sum()))
+    index_in_class = np.where(classes, classes.cumsum(), (~classes).cumsum()) - 1
+    return np.asarray(index_in_class % min(FOLDS, classes.sum(), (~classes).sum()))
 
 
 def _narrow(train: csr_array, test: csr_array) -> tuple[csr_array, csr_array]:
@@ -81,8 +84,8 @@ def _naive_bayes(
 
     def log_rates(members: Truth) -> Numbers:
         counts = rows.T @ members.astype(np.float64)
-        values, places = np.unique(counts, return_inverse=True)
-        return np.asarray(np.log((values[:, None] + alphas) / (counts.sum() + vocabulary * alphas))[places])
+        values, indices = np.unique(counts, return_inverse=True)
+        return np.asarray(np.log((values[:, None] + alphas) / (counts.sum() + vocabulary * alphas))[indices])
 
     prior = np.log(classes.sum() / (~classes).sum())
     return np.asarray(others @ (log_rates(classes) - log_rates(~classes)) + prior)

@@ -1,8 +1,7 @@
 """The default selector: documents that together stand for the corpus, and teach a classifier the most.
 
-Each pick has the highest product of five factors: what it adds to a facility-location objective (`reach`),
-what it takes off a ridge classifier's error on the corpus's own topics (`rehearsal`), how plainly it speaks
-of one topic (`survey`), what new words it brings (`wording`), and whether it repays the reading (`reading`).
+Each pick has the highest product of its facility-location gain, its expected error reduction on the corpus's
+own topics, its typicality, the new terms that it covers, and a reward for its length.
 
 A pool is worked in blocks of similar documents, so memory is bounded and time is linear in the budget.
 """

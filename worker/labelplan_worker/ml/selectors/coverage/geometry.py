@@ -8,65 +8,58 @@ from scipy.sparse import csr_array, diags_array
 
 from labelplan_worker.ml.features import Features, Vectors
 from labelplan_worker.ml.linalg import directions, principal_axes, unit_rows
+from labelplan_worker.ml.selectors.coverage.config import CONFIG
 from labelplan_worker.ml.text.terms import document_frequencies
 
-NEIGHBOURS = 10
-SCALES = (32, 64, 128)
-"""Documents are compared on this many leading dimensions: broad topics, then finer ones."""
-WALKS = (2, 8, 30)
-"""Steps along the graph of neighbours. The longer the walk, the broader the topics that are left."""
-TOPICS = 80
-AGREEMENT, KINSHIP, SPECIFICITY = 0.9, 0.5, 1.3
-"""What each sign of plainness counts for."""
 _ROWS = 512
 _COMMON_TERMS = 2048
 
 
 @dataclass(frozen=True)
-class Survey:
+class Geometry:
     kernel: Vectors
     """n × n: the similarity by which a classifier generalises."""
-    closeness: Vectors
+    similarity: Vectors
     """n × n: the kernel plus the cosine of topics, which also joins documents that share no word. It is
     raised to the power 1.5, so that a close likeness counts for more than several faint ones."""
     topics: Vectors
     """n × t, centred: stand-ins for the labels that are not known yet."""
-    plainness: Vectors
+    typicality: Vectors
     """How well a document's label should carry over, against others of its length: it agrees with its
     neighbourhood, has a near relative such as a reply, and uses specific words."""
 
 
-def survey(features: Features, pause: Callable[[], None]) -> Survey:
+def measure(features: Features, pause: Callable[[], None]) -> Geometry:
     unit = directions(features.vectors)
     kernel = _gaussian(unit) if features.terms is None else _cosines(features.terms)
     pause()
-    unit = unit @ principal_axes(unit, min(SCALES[-1], unit.shape[1])).axes
-    scaled = unit_rows(np.hstack([unit_rows(unit[:, :width]) for width in SCALES]))
-    closeness = scaled @ (1.5 * scaled.T)
-    closeness += kernel
+    unit = unit @ principal_axes(unit, min(CONFIG.scales[-1], unit.shape[1])).axes
+    scaled = unit_rows(np.hstack([unit_rows(unit[:, :width]) for width in CONFIG.scales]))
+    similarity = scaled @ (1.5 * scaled.T)
+    similarity += kernel
     # Reaching itself would reward an outlier, and says nothing of the documents that are left to classify.
-    np.fill_diagonal(closeness, 0)
-    for row in np.maximum(closeness, 0, out=closeness):
+    np.fill_diagonal(similarity, 0)
+    for row in np.maximum(similarity, 0, out=similarity):
         row *= np.sqrt(row)
-    step = _graph(closeness)
+    step = _graph(similarity)
     pause()
 
-    walked = scaled = scaled @ principal_axes(scaled, SCALES[-1]).axes
+    walked = scaled = scaled @ principal_axes(scaled, CONFIG.scales[-1]).axes
     walks = []
-    for count in range(1, WALKS[-1] + 1):
+    for count in range(1, CONFIG.walks[-1] + 1):
         walked = step @ walked
-        if count in WALKS:
+        if count in CONFIG.walks:
             walks.append(unit_rows(walked))
     # A label may follow a neighbourhood, a broad topic, or how much of some common wording a text has.
-    broad = unit[:, : SCALES[0]]
+    broad = unit[:, : CONFIG.scales[0]]
     topics = np.hstack([np.hstack(walks) / len(walks) ** 0.5, unit_rows(broad), _components(kernel, broad)])
     topics -= topics.mean(0)
-    signs = [(AGREEMENT, (scaled * walks[1]).sum(1)), (KINSHIP, _nearest_other(kernel))]
+    signs = [(CONFIG.agreement, (scaled * walks[1]).sum(1)), (CONFIG.kinship, _nearest_other(kernel))]
     if features.terms is not None and features.lengths is not None:
-        signs.append((SPECIFICITY, _mean_rarity(features.terms, features.lengths)))
-    plainness = np.exp(sum(weight * _standing(values, features.lengths) for weight, values in signs))
+        signs.append((CONFIG.specificity, _mean_rarity(features.terms, features.lengths)))
+    typicality = np.exp(sum(weight * _residual_ranks(values, features.lengths) for weight, values in signs))
     pause()
-    return Survey(kernel, closeness, topics @ principal_axes(topics, TOPICS).axes, plainness)
+    return Geometry(kernel, similarity, topics @ principal_axes(topics, CONFIG.topics).axes, typicality)
 
 
 def _gaussian(unit: Vectors) -> Vectors:
@@ -82,9 +75,9 @@ def _gaussian(unit: Vectors) -> Vectors:
 
 def _cosines(terms: csr_array) -> Vectors:
     """A sparse product is slow on the terms that many documents hold, so those go through a dense one."""
-    holders = document_frequencies(terms)
-    order = np.argsort(-holders, kind="stable")
-    cut = min(_COMMON_TERMS, int((holders > terms.shape[0] / 30).sum()))
+    frequencies = document_frequencies(terms)
+    order = np.argsort(-frequencies, kind="stable")
+    cut = min(_COMMON_TERMS, int((frequencies > terms.shape[0] / 30).sum()))
     common, rare = terms[:, order[:cut]].toarray(), terms[:, order[cut:]]
     kernel: Vectors = common @ common.T.copy()
     by_term = rare.T.tocsr()
@@ -93,14 +86,14 @@ def _cosines(terms: csr_array) -> Vectors:
     return kernel
 
 
-def _graph(closeness: Vectors) -> csr_array:
+def _graph(similarity: Vectors) -> csr_array:
     """One step of a walk: each row averages its nearest documents, and those to which it is nearest."""
-    count = len(closeness)
-    degree = min(NEIGHBOURS, int(count**0.5))
+    count = len(similarity)
+    degree = min(CONFIG.neighbours, int(count**0.5))
     nearest, linked = np.empty((count, degree), np.int32), np.empty((count, degree), np.float32)
     for start in range(0, count, 64):
         rows = slice(start, start + 64)
-        others = closeness[rows]
+        others = similarity[rows]
         nearest[rows] = np.argpartition(others, -degree, axis=1)[:, -degree:]
         linked[rows] = np.take_along_axis(others, nearest[rows], 1) > 0
     links = csr_array((linked.ravel(), nearest.ravel(), np.arange(count + 1) * degree), shape=(count, count))
@@ -128,12 +121,12 @@ def _nearest_other(kernel: Vectors) -> Vectors:
 
 def _mean_rarity(terms: csr_array, lengths: Vectors) -> Vectors:
     """The mean inverse document frequency of a text's distinct words. Those not in `terms` are its own."""
-    holders = document_frequencies(terms).clip(1)
-    commonness = terms.sign() @ np.log(holders)
+    frequencies = document_frequencies(terms).clip(1)
+    commonness = terms.sign() @ np.log(frequencies)
     return np.asarray((lengths * np.log(len(lengths)) - commonness) / (1 + lengths), np.float32)
 
 
-def _standing(values: Vectors, lengths: Vectors | None) -> Vectors:
+def _residual_ranks(values: Vectors, lengths: Vectors | None) -> Vectors:
     """Ranks from -0.5 to 0.5, less the part that length explains."""
     ranks = np.searchsorted(np.sort(values), values) / len(values)
     trend = np.ones((len(values), 1)) if lengths is None else np.vander(np.log1p(lengths.astype(float)), 3)

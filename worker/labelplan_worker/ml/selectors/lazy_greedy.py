@@ -1,4 +1,4 @@
-"""Greedy selection by scores that only fall as picks are added, without a pass over the corpus a pick.
+"""Lazy greedy selection (Minoux 1978), for scores that only fall as picks are added.
 
 An out-of-date score is an upper bound. So picks are made from a shortlist of the best rows for as long as
 one of them beats every bound outside it, and only rows whose bounds are in the way are ever scored again.
@@ -19,7 +19,7 @@ _BLOCK = 4096
 
 class Objective(Protocol):
     def tighten(self, rows: Rows, bounds: NDArray[np.float64], bar: float) -> None:
-        """Lower these rows' places in `bounds` to `bar` or less, where that is far cheaper than scoring."""
+        """Lower these rows' indices in `bounds` to `bar` or less, where that is far cheaper than scoring."""
         return
 
     def rescore(self, rows: Rows, bounds: NDArray[np.float64], since: int) -> Array:
@@ -32,7 +32,7 @@ class Objective(Protocol):
         """Pick the shortlist's row at this position, and return the shortlist's new scores."""
 
 
-def pick_greedily(objective: Objective, count: int, taken: Rows, size: int, task: Task) -> Rows:
+def lazy_greedy(objective: Objective, count: int, taken: Rows, size: int, task: Task) -> Rows:
     """`size` of `count` rows, none of them in `taken`, each the highest scorer in its turn."""
     bounds = np.full(count, np.inf)
     bounds[taken] = -np.inf

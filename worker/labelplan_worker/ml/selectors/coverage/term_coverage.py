@@ -4,19 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelplan_worker.ml.features import Features, Rows
-
-SHORT = 20
-"""Up to this mean of distinct words the factor counts in full. Above it, it soon counts for nothing."""
+from labelplan_worker.ml.selectors.coverage.config import CONFIG
 
 
-class Wording:
+class TermCoverage:
     """What a document's words weigh in the other documents, less for each pick that holds them too."""
 
     def __init__(self, features: Features) -> None:
         self.holds = None
         if features.terms is not None and features.lengths is not None:
             self.holds = features.terms.sign()
-            self.power = min(1.0, SHORT / max(float(features.lengths.mean()), 1)) ** 2
+            self.power = min(1.0, CONFIG.short_text / max(float(features.lengths.mean()), 1)) ** 2
             self.worth = features.terms.sum(0) * (1 - 1 / self.holds.sum(0).clip(1))
             self.left, self.seen = self.worth.copy(), np.zeros_like(self.worth)
 
