@@ -1,8 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt
+BIOME_VERSION := 2.6.12
+BIOME := .venv/biome-$(BIOME_VERSION)/node_modules/.bin/biome
 
-.PHONY: run install install-all test lint
+# The tests start many processes, and each would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run install install-all test test-all lint
 
 run: install
 	@$(BIN)/labelplan serve $(ARGS)
@@ -10,14 +15,21 @@ run: install
 install: .venv/installed
 install-all: .venv/installed-all
 
-test: .venv/installed-test
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+test: MARKS := not slow
+# One thread a process, since the tests run side by side.
+test test-all: .venv/installed-test
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 $(BIN)/python -m pytest \
+		--numprocesses=auto --maxprocesses=4 --dist=loadfile -m '$(MARKS)' $(ARGS)
 
-lint: .venv/installed-test
+lint: .venv/installed-test $(BIOME)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) check --error-on-warnings
+
+$(BIOME): | $(BIN)/python
+	npm install --loglevel=error --no-save --no-audit --no-fund --prefix .venv/biome-$(BIOME_VERSION) @biomejs/biome@$(BIOME_VERSION)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "labelplan needs Python 3.11 or later: make PYTHON=python3.11")'

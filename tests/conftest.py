@@ -11,6 +11,44 @@ for _name in [name for name in os.environ if name.startswith("LABELPLAN_")]:
 # Compiling UMAP takes over a minute; on the tests' few texts it is quicker interpreted.
 os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
 
+# Beside these, a test is slow if it is marked so or runs on Postgres.
+SLOW = (
+    "tests/acceptance/",
+    "tests/client/test_commands.py",
+    "tests/deployments/",
+    "tests/faults/",
+    "tests/features/calc/test_calc_fuzz.py",
+    "tests/features/selections/test_combinations.py",
+    "tests/isolation/test_secrecy.py",
+    "tests/packaging/",
+    "tests/server/console/",
+    "tests/worker/ml/representations/test_encoder.py",
+    "tests/worker/ml/selectors/test_devices.py",
+)
+
+
+def pytest_itemcollected(item):
+    if item.nodeid.startswith(SLOW) or "postgres" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
+def fail_a_skip_in_ci(report):
+    """CI has every program and extra, so there a skip would hide a fault."""
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip in CI. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_a_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_a_skip_in_ci((yield))
+
 
 @pytest.fixture(scope="session")
 def postgres():
@@ -18,7 +56,7 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+@pytest.fixture(scope="session", params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def new_database(request):
     """Call it for a `database_url` setting."""
     return request.getfixturevalue("postgres").new_database if request.param == "postgres" else lambda: None
@@ -48,3 +86,14 @@ def sqlite_api(sqlite_service):
     """For slow tests in which the database plays no part."""
     with sqlite_service.client() as client:
         yield client
+
+
+@pytest.fixture
+def idle(new_database, tmp_path):
+    """A service with no worker, so that the test plays that part."""
+    with (
+        running_service(tmp_path, work=False, database_url=new_database()) as service,
+        service.client() as api,
+    ):
+        service.api, service.corpus = api, api.corpus()
+        yield service

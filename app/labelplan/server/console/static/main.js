@@ -1,7 +1,7 @@
 // Draws the page that the address names.
 
 import signInPage from "./pages/sign-in.js";
-import { Problem, signOut, signedIn } from "./ui/api.js";
+import { Problem, signedIn, signOut } from "./ui/api.js";
 import { empty, heading, linkButton, notice } from "./ui/blocks.js";
 import { fill, h } from "./ui/dom.js";
 

@@ -3,7 +3,7 @@
 import { capped, table } from "../ui/blocks.js";
 import { h, svg } from "../ui/dom.js";
 import { span } from "../ui/format.js";
-import { LETTER_WIDTH, axes, frameOf } from "./axes.js";
+import { axes, frameOf, LETTER_WIDTH } from "./axes.js";
 import { legend, plot } from "./plot.js";
 import { scale } from "./scales.js";
 
@@ -51,7 +51,7 @@ export function numbers(makeTable) {
  * `marker` is one labelled point, `{x, y, label, valley?}`.
  */
 export function lineChart({ x, y, series, marker, height = "17rem" }) {
-  const drawn = series.filter((each) => each && each.points.length);
+  const drawn = series.filter((each) => each?.points?.length);
   const read = drawn.filter((each) => !each.guide);
   const points = drawn.flatMap((each) => each.points);
   const heights = points.flatMap((point) => [point.y, point.low ?? point.y, point.high ?? point.y]);

@@ -18,7 +18,8 @@ export function plot(label, cssHeight, draw) {
   let [stops, current] = [[], -1];
 
   function visit(index) {
-    const stop = stops[(current = index)];
+    current = index;
+    const stop = stops[index];
     fill(overlay, stop?.marks());
     fill(
       tip,

@@ -188,5 +188,6 @@ let built;
 addEventListener("signedout", () => (built = undefined));
 
 export default async function planner() {
-  return (built ??= await build());
+  built ??= await build();
+  return built;
 }

@@ -8,7 +8,7 @@ import * as format from "../ui/format.js";
 import { multipart, run } from "../ui/jobs.js";
 import { refresh } from "../ui/navigation.js";
 import { reworded } from "../ui/wording.js";
-import { REPLACE, faultList } from "./faults.js";
+import { faultList, REPLACE } from "./faults.js";
 
 const TEXTS_NEEDED = {
   field: "texts",

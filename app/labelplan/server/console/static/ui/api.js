@@ -24,7 +24,7 @@ function transmit(method, path, { body, headers, onProgress }) {
     const request = new XMLHttpRequest();
     request.open(method, path);
     request.responseType = "blob";
-    Object.entries(headers).forEach((header) => request.setRequestHeader(...header));
+    for (const header of Object.entries(headers)) request.setRequestHeader(...header);
     request.upload.onprogress = (event) => onProgress?.(event.loaded, event.total, () => request.abort());
     request.onload = () => resolve(request);
     request.onerror = () => reject(new Problem({ status: 0, detail: UNREACHABLE }));

@@ -9,7 +9,7 @@ function furnish(element, classes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (!present(value)) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") Object.entries(value).forEach((pair) => element.style.setProperty(...pair));
+    else if (name === "style") for (const pair of Object.entries(value)) element.style.setProperty(...pair);
     else element.setAttribute(name, value === true ? "" : value);
   }
   if (classes.length) element.classList.add(...classes);

@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import * as format from "./format.js";
-import { Mistyped, currencyOf, readCount, readCounts, readMoney, readNumber, readRate } from "./numbers.js";
+import { currencyOf, Mistyped, readCount, readCounts, readMoney, readNumber, readRate } from "./numbers.js";
 
 let made = 0;
 

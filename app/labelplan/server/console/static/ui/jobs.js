@@ -1,6 +1,6 @@
 // Long work: starting it, showing its progress, and picking it up again after a reload.
 
-import { Problem, get, post, withQuery } from "./api.js";
+import { get, Problem, post, withQuery } from "./api.js";
 import { card, notice } from "./blocks.js";
 import { fill, h } from "./dom.js";
 import * as format from "./format.js";

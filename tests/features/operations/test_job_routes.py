@@ -28,9 +28,9 @@ def test_500_long_polls_hold_no_thread_or_connection_and_all_end_with_the_job(id
     async def poll():
         reader, writer = await asyncio.open_connection("127.0.0.1", httpx.URL(idle.url).port)
         writer.write(request.encode())
-        answer = await reader.read()
+        response = await reader.read()
         writer.close()
-        return answer
+        return response
 
     async def all_polls():
         polls = asyncio.gather(*(poll() for _ in range(500)))
@@ -43,4 +43,5 @@ def test_500_long_polls_hold_no_thread_or_connection_and_all_end_with_the_job(id
         idle.api.ok("POST", f"/v1/jobs/{job}/cancel")
         return await polls
 
-    assert all(b'"status":"cancelled"' in answer for answer in asyncio.run(all_polls()))
+    responses = asyncio.run(asyncio.wait_for(all_polls(), 120))
+    assert all(b'"status":"cancelled"' in response for response in responses)
