@@ -19,6 +19,9 @@ from labelplan.tables.corpora import Part
 
 Rows = NDArray[np.int64]
 
+MAX_CHARACTERS = 100_000
+"""No model reads more of a text."""
+
 
 def open_snapshot(db: Session, blobs: Blobs, corpus_id: str, version: int) -> "Snapshot":
     parts = select(Part).where(Part.corpus_id == corpus_id, Part.version <= version).order_by(Part.first_row)
@@ -87,8 +90,23 @@ class Snapshot:
             )
         return rows
 
-    def texts(self, rows: Rows) -> list[str]:
-        return list(self.column("text", rows).fill_null("").to_pylist())
+    def texts(self, rows: Rows, characters: int = MAX_CHARACTERS) -> list[str]:
+        """The start of each text, in the order of `rows`."""
+        wanted, indices = np.unique(rows, return_inverse=True)
+        texts = [text for batch in self.text_batches(wanted, characters) for text in batch]
+        return [texts[index] for index in indices.tolist()]
+
+    def text_batches(self, rows: Rows | None = None, characters: int = MAX_CHARACTERS) -> Iterator[list[str]]:
+        """The same for the ascending `rows`, or all. Only one row group of whole texts is held at a time."""
+        for path, wanted in self._by_part(rows):
+            with pq.ParquetFile(path) as file:
+                bounds = np.cumsum([0, *_group_sizes(file)])
+                for in_group in np.split(wanted, np.searchsorted(wanted, bounds[1:-1])):
+                    if len(in_group):
+                        texts = _read(file, ["text"], in_group)["text"]
+                        if (pc.max(pc.binary_length(texts)).as_py() or 0) > characters:
+                            texts = pc.utf8_slice_codeunits(texts, 0, characters)
+                        yield texts.fill_null("").to_pylist()
 
     def field(self, name: str, rows: Rows | None = None) -> pa.Array:
         return self.column(FIELD_PREFIX + name, rows)
@@ -118,20 +136,30 @@ class Snapshot:
 
     def scan(self, columns: Sequence[str], rows: Rows | None = None) -> Iterator[pa.Table]:
         """Yields the ascending `rows`, or all, a part at a time, so that each table's size is bounded."""
+        for path, wanted in self._by_part(rows):
+            with pq.ParquetFile(path) as file:
+                table = _read(file, columns, wanted)
+            yield table
+
+    def _by_part(self, rows: Rows | None) -> Iterator[tuple[Path, Rows]]:
+        """Each file that holds some of the ascending `rows`, and their numbers within it."""
         wanted = self.stored_rows if rows is None else self.stored_rows[rows]
         for part in self.parts:
             start, end = np.searchsorted(wanted, [part.first_row, part.first_row + part.row_count])
             if start < end:
-                yield _read(self.folder / part.path, columns, wanted[start:end] - part.first_row)
+                yield self.folder / part.path, wanted[start:end] - part.first_row
 
 
-def _read(path: Path, columns: Sequence[str], rows: Rows) -> pa.Table:
-    with pq.ParquetFile(path) as file:
-        sizes = np.array([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)])
-        group_of_row = np.searchsorted(sizes.cumsum(), rows, side="right")
-        read = np.bincount(group_of_row, minlength=len(sizes)) > 0
-        present = [name for name in columns if name in file.schema_arrow.names]
-        table = file.read_row_groups(np.flatnonzero(read).tolist(), present, use_threads=False)
+def _group_sizes(file: pq.ParquetFile) -> Rows:
+    return np.array([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)])
+
+
+def _read(file: pq.ParquetFile, columns: Sequence[str], rows: Rows) -> pa.Table:
+    sizes = _group_sizes(file)
+    group_of_row = np.searchsorted(sizes.cumsum(), rows, side="right")
+    read = np.bincount(group_of_row, minlength=len(sizes)) > 0
+    present = [name for name in columns if name in file.schema_arrow.names]
+    table = file.read_row_groups(np.flatnonzero(read).tolist(), present, use_threads=False)
     if present and len(rows) < len(table):
         table = table.take(rows - (sizes * ~read).cumsum()[group_of_row])
     missing = pa.nulls(len(rows))
