@@ -11,8 +11,8 @@ from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.kit.hashing import hashed_order
 from labelplan.loadfiles.rows import as_mask
 from labelplan_worker.ml.features import Rows
-from labelplan_worker.ml.ranking import teaching
 from labelplan_worker.ml.ranking.store import Store
+from labelplan_worker.ml.ranking.uncertainty import diverse_batch, pool_size
 from labelplan_worker.ml.text.words import mix
 from labelplan_worker.pipelines.selection import Recipe, pick
 from labelplan_worker.runtime.attempt import Attempt
@@ -43,8 +43,8 @@ class Strategies:
         keys = store.keys
         size = self.size - int(self.size * random_share)
         fresh = _without_copies(keys, self.open[~np.isnan(uncertainty[self.open])], self.taken)
-        pool = self._distinct_top(keys, uncertainty, fresh, teaching.pool_size(size))
-        picks = teaching.choose(
+        pool = self._distinct_top(keys, uncertainty, fresh, pool_size(size))
+        picks = diverse_batch(
             store, pool, uncertainty[pool], min(size, len(pool)), self.job.stage("selecting")
         )
         if len(picks) < self.size:

@@ -5,7 +5,6 @@ import warnings
 from collections import Counter
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
@@ -29,29 +28,27 @@ _VECTORS_HELD = 100_000
 _MAX_TERMS = 50_000
 _TERMS_SHOWN, _TEXTS_READ, _CHARACTERS_READ = 6, 100, 3_000
 
-Places = NDArray[np.int64]
-
 
 def by_clusters(job: Attempt, snapshot: Snapshot, rows: Rows, wanted: ByClusters) -> Partition:
     """Cluster 1 is the largest. Documents with nothing to cluster on are a stratum of their own."""
     name = wanted.representation or "lsa"
     has_content = (snapshot.has_vector() if name == "supplied" else snapshot.text_hashes != NO_TEXT)[rows]
-    members, places = rows[has_content], np.full(len(rows), wanted.clusters)
+    members, stratum_of = rows[has_content], np.full(len(rows), wanted.clusters)
     strata: list[Json] = [{"name": f"cluster {number + 1}"} for number in range(wanted.clusters)]
     if len(members):
         pool = hashed_order(snapshot.ids_at(members), "clusters")[:POOL]
         assign = _by_terms if name == "lsa" else _by_vectors
         clusters = assign(job, snapshot, members, pool, name, min(wanted.clusters, len(pool)))
         largest_first = np.argsort(-np.bincount(clusters), kind="stable")
-        places[has_content] = clusters = np.argsort(largest_first)[clusters]
+        stratum_of[has_content] = clusters = np.argsort(largest_first)[clusters]
         for stratum, terms in zip(
             strata, _telling_words(snapshot, members[pool], clusters[pool]), strict=False
         ):
             stratum["terms"] = terms
-    return Partition.of([*strata, {"name": "(no vector)" if name == "supplied" else "(no text)"}], places)
+    return Partition.of([*strata, {"name": "(no vector)" if name == "supplied" else "(no text)"}], stratum_of)
 
 
-def _by_vectors(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Places, name: str, count: int) -> Places:
+def _by_vectors(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Rows, name: str, count: int) -> Rows:
     def directions(some: Rows) -> Vectors:
         vectors = represent(job, snapshot, some, name).features.vectors
         return unit_rows(vectors / np.abs(vectors).max(initial=1e-30))
@@ -61,7 +58,7 @@ def _by_vectors(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Places, name
     return np.concatenate([model.predict(directions(batch)) for batch in batches], dtype=np.int64)
 
 
-def _by_terms(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Places, name: str, count: int) -> Places:
+def _by_terms(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Rows, name: str, count: int) -> Rows:
     """Only the pool gets vectors. The rest meet the centres as weighted terms, a batch at a time."""
     clusters = _k_means(represent(job, snapshot, rows[pool], name).features.vectors, count).labels_
     if len(pool) == len(rows):
@@ -87,23 +84,23 @@ def _k_means(vectors: Vectors, count: int) -> KMeans:
         return KMeans(count, n_init=5 if count <= 30 else 1, max_iter=50, random_state=0).fit(vectors)
 
 
-def _telling_words(snapshot: Snapshot, rows: Rows, clusters: Places) -> list[list[str]]:
+def _telling_words(snapshot: Snapshot, rows: Rows, clusters: Rows) -> list[list[str]]:
     """For each cluster, the words whose share of its documents most exceeds their share of all."""
     read = np.concatenate([np.flatnonzero(clusters == each)[:_TEXTS_READ] for each in np.unique(clusters)])
     sizes = np.bincount(clusters[read])
-    holders: list[Counter[str]] = [Counter() for _ in sizes]
+    frequencies: list[Counter[str]] = [Counter() for _ in sizes]
     for cluster, text in zip(clusters[read].tolist(), snapshot.texts(rows[read]), strict=True):
         words = re.findall(r"\b[^\W\d_]{3,20}\b", text[:_CHARACTERS_READ].lower())
-        holders[cluster].update(set(words) - ENGLISH_STOP_WORDS)
+        frequencies[cluster].update(set(words) - ENGLISH_STOP_WORDS)
     everywhere: Counter[str] = Counter()
-    for held in holders:
-        everywhere.update(held)
+    for within in frequencies:
+        everywhere.update(within)
 
-    def telling(held: Counter[str], size: int) -> list[str]:
+    def telling(within: Counter[str], size: int) -> list[str]:
         excess = {
-            word: count / size - everywhere[word] / len(read) for word, count in held.items() if count > 1
+            word: count / size - everywhere[word] / len(read) for word, count in within.items() if count > 1
         }
         ranked = sorted(excess, key=lambda word: (-excess[word], word))
         return [word for word in ranked[:_TERMS_SHOWN] if excess[word] > 0]
 
-    return list(map(telling, holders, sizes.tolist()))
+    return list(map(telling, frequencies, sizes.tolist()))

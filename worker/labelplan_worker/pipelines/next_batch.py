@@ -10,9 +10,9 @@ from labelplan.features.batches.schemas import Basis, Goal
 from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.tables.corpora import Corpus
 from labelplan_worker.ml.features import Rows, Vectors
-from labelplan_worker.ml.ranking import teaching
 from labelplan_worker.ml.ranking.model import fit
 from labelplan_worker.ml.ranking.store import Store
+from labelplan_worker.ml.ranking.uncertainty import RANDOM_SHARE, margin_uncertainty, rank_uncertainty
 from labelplan_worker.pipelines.batch_strategies import Strategies, Values
 from labelplan_worker.pipelines.training_data import query_likeness, ranking_features
 from labelplan_worker.runtime.attempt import Attempt
@@ -61,10 +61,12 @@ def next_batch(job: Attempt, state: ReviewState, goal: Goal, size: int, seed: in
     if state.platform_scores is not None:
         if goal == "find":
             return Chosen(strategies.relevance_sampling(state.platform_scores), "platform")
-        doubt = teaching.doubt_of_ranks(state.platform_scores, state.trained, state.relevant)
+        uncertainty = rank_uncertainty(state.platform_scores, state.trained, state.relevant)
         if not corpus.has_text and not corpus.dimensions:
-            return Chosen(strategies.relevance_sampling(doubt), "platform")
-        return Chosen(strategies.uncertainty_sampling(ranking_features(job, snapshot), doubt), "platform")
+            return Chosen(strategies.relevance_sampling(uncertainty), "platform")
+        return Chosen(
+            strategies.uncertainty_sampling(ranking_features(job, snapshot), uncertainty), "platform"
+        )
 
     if state.relevant.any() or state.query:
         store = ranking_features(job, snapshot)
@@ -72,7 +74,7 @@ def next_batch(job: Attempt, state: ReviewState, goal: Goal, size: int, seed: in
             margins = train_and_score(job, store, state.trained, state.relevant)
             if goal == "find":
                 return Chosen(strategies.relevance_sampling(margins), "model", as_scores(margins))
-            rows = strategies.uncertainty_sampling(store, teaching.doubt(margins), teaching.RANDOM_SHARE)
+            rows = strategies.uncertainty_sampling(store, margin_uncertainty(margins), RANDOM_SHARE)
             return Chosen(rows, "model", as_scores(margins))
         if state.query and (likeness := query_likeness(store, state.query))[state.open].any():
             return Chosen(strategies.query_matches(store, likeness), "query")

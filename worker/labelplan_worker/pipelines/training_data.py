@@ -17,6 +17,7 @@ from labelplan.features.labels.ledger import current_labels
 from labelplan.features.reviews.controls import control_ids
 from labelplan.tables.reviews import Review
 from labelplan_worker.ml.features import Features, Progress, Rows, Vectors
+from labelplan_worker.ml.ranking.config import DIGEST
 from labelplan_worker.ml.ranking.featurizer import FIT_DOCUMENTS, Featurizer, join_supplied
 from labelplan_worker.ml.ranking.model import Model
 from labelplan_worker.ml.ranking.store import Store, write_store
@@ -41,7 +42,7 @@ def training_set(db: Session, review: Review, snapshot: Snapshot) -> tuple[Rows,
 
 def ranking_features(job: Attempt, snapshot: Snapshot) -> Store:
     """Built once for each version of a corpus, in two passes over its texts, and shared by its reviews."""
-    name = f"ranking/{__version__}-{snapshot.version}"
+    name = f"ranking/{__version__}-{DIGEST}-{snapshot.version}"
     return Store(cached_recent(job, name, lambda folder: _build(job, snapshot, folder), _VERSIONS_KEPT))
 
 
@@ -75,7 +76,7 @@ def _openings(snapshot: Snapshot, rows: Rows) -> list[str]:
     """Cut as they are read, since whole texts could fill the memory."""
     tables = snapshot.scan(["text"], np.sort(rows))
     texts = [text[:_OPENING_CHARACTERS] for table in tables for text in _texts(table["text"])]
-    return [texts[place] for place in np.argsort(np.argsort(rows))]
+    return [texts[index] for index in np.argsort(np.argsort(rows))]
 
 
 def _batches(snapshot: Snapshot, progress: Progress) -> Iterator[list[str]]:
@@ -99,9 +100,9 @@ def _with_vectors(
 ) -> Iterator[Features]:
     done = 0
     for batch in batches:
-        places = np.flatnonzero(has_vector[done : done + len(batch)])
+        indices = np.flatnonzero(has_vector[done : done + len(batch)])
         vectors = np.zeros((len(batch), len(centre)), np.float32)
-        if len(places):
-            vectors[places] = snapshot.vectors(done + places) - centre
+        if len(indices):
+            vectors[indices] = snapshot.vectors(done + indices) - centre
         done += len(batch)
         yield join_supplied(batch, vectors)

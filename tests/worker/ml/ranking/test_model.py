@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from xxhash import xxh64_intdigest
 
-from labelplan_worker.ml.ranking import model, teaching
+from labelplan_worker.ml.ranking import model, uncertainty
 from labelplan_worker.ml.ranking.featurizer import Featurizer
 from labelplan_worker.ml.ranking.store import Store, write_store
 from tests.support.documents import documents
@@ -50,13 +50,25 @@ def test_past_the_cap_a_sample_of_the_labels_trains_whatever_their_order(store, 
     np.testing.assert_array_equal(model.fit(store, rows[::-1], TRUTH[rows[::-1]]).score_all(store), scores)
 
 
-def test_spread_is_the_greedy_choice_by_its_definition(store):
+def test_the_heavier_of_two_conflicting_labels_prevails(store):
+    rows = np.append(np.arange(100), 0)
+    coded = np.append(TRUTH[:100], ~TRUTH[0])
+    margins = [
+        model.fit(store, rows, coded, np.where(coded == side, 20.0, 1) ** (rows == 0)) for side in (0, 1)
+    ]
+    against, towards = (each.score(store.take(rows[:1]))[0] for each in margins)
+    assert against < 0 < towards
+
+
+def test_a_diverse_batch_is_the_greedy_choice_by_its_definition(store):
     features = store.take(np.arange(60))
-    doubt = np.random.default_rng(0).random(60) / 10
+    values = np.random.default_rng(0).random(60) / 10
     whole = np.hstack([features.vectors, features.terms.toarray()])
     picks = []
     for _ in range(15):
-        likeness = (whole @ whole[picks].T).max(1, initial=0)
-        picks.append(max(set(range(60)) - set(picks), key=(doubt - teaching._REDUNDANCY * likeness).item))
-    assert teaching.spread(features, doubt, 15).tolist() == picks
-    assert sorted(picks) != sorted(np.argsort(-doubt)[:15])
+        similarity = (whole @ whole[picks].T).max(1, initial=0)
+        picks.append(
+            max(set(range(60)) - set(picks), key=(values - uncertainty._REDUNDANCY * similarity).item)
+        )
+    assert uncertainty._mmr(features, values, 15).tolist() == picks
+    assert sorted(picks) != sorted(np.argsort(-values)[:15])

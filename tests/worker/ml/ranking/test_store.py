@@ -27,7 +27,7 @@ def test_rows_come_back_as_written_even_after_the_files_are_removed(written):
     rows = np.array([99, 3, 3, 0, 57])
     np.testing.assert_array_equal(store.take(rows).vectors, features.vectors[rows])
     np.testing.assert_array_equal(store.take(rows).terms.toarray(), features.terms.toarray()[rows])
-    np.testing.assert_array_equal(store.holding, (features.terms.toarray() != 0).sum(0))
+    np.testing.assert_array_equal(store.frequencies, (features.terms.toarray() != 0).sum(0))
     assert sorted(store.keys[store.shuffled]) == list(range(1, 50))
 
 

@@ -24,8 +24,8 @@ class Coded:
     rows: Rows
     relevant: NDArray[np.bool_]
 
-    def take(self, places: Rows | NDArray[np.bool_]) -> "Coded":
-        return Coded(self.rows[places], self.relevant[places])
+    def take(self, indices: Rows | NDArray[np.bool_]) -> "Coded":
+        return Coded(self.rows[indices], self.relevant[indices])
 
 
 def depths_in(queue: NDArray[np.floating], scores: NDArray[np.floating]) -> Floats:
@@ -71,15 +71,15 @@ class HeldOut:
         for done, share in enumerate(shares):
             results = []
             for shuffle in shuffles if share < 1 else shuffles[:1]:
-                places = np.concatenate([kind[: int(np.ceil(share * len(kind)))] for kind in shuffle])
-                subset, scores = self._training.take(places), np.empty(len(weights))
+                indices = np.concatenate([kind[: int(np.ceil(share * len(kind)))] for kind in shuffle])
+                subset, scores = self._training.take(indices), np.empty(len(weights))
                 for (fold, model), block in zip(self._models(subset), features, strict=True):
                     progress(done, len(shares))
                     scores[fold] = model.score(block)
                 auc = roc_auc_score(self._sample.relevant, scores, sample_weight=weights)
                 results.append(min(float(auc), 1.0))
             own = self._training_auc(model, self._without(subset, fold))
-            points.append(CurvePoint(len(places), float(np.mean(results)), own))
+            points.append(CurvePoint(len(indices), float(np.mean(results)), own))
         return points
 
     def _shuffle(self, rng: np.random.Generator) -> list[Rows]:

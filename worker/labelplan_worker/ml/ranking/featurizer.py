@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from labelplan_worker.ml.features import Features, Vectors
 from labelplan_worker.ml.linalg import Axes, principal_axes, unit_rows
+from labelplan_worker.ml.ranking.config import CONFIG
 from labelplan_worker.ml.ranking.counting import count_views
 from labelplan_worker.ml.ranking.layout import count_layouts
 from labelplan_worker.ml.ranking.threads import map_ahead
@@ -18,11 +19,6 @@ from labelplan_worker.ml.text.terms import TfIdf, document_frequencies, small_ba
 
 FIT_DOCUMENTS = 20_000
 """Topics and layouts are learnt from a sample of this many."""
-
-# Each part's share of a document's squared length, and so of what two documents can have in common.
-_STEMS, _PAIRS, _WORDS, _TOPICS, _LAYOUT = 0.5, 0.35, 0.15, 0.05, 0.15
-_SUPPLIED = 0.3
-_TOPIC_COUNT, _LAYOUT_COUNT = 50, 46
 _TOPIC_TERMS = 50_000
 
 
@@ -35,22 +31,22 @@ class Featurizer:
 
     @classmethod
     def fit(cls, texts: Iterable[str], documents: int, sample: Sequence[str]) -> "Featurizer":
-        """One pass over all the `documents` texts, in bounded memory."""
+        """Make one pass over all the `documents` texts, in bounded memory."""
         bits = int(np.clip((500 * documents).bit_length(), 18, 24))
         tallies = [Tally(bits) for _ in range(3)]
         for views in map_ahead(lambda batch: count_views(batch, bits), small_batches(texts)):
             for tally, counts in zip(tallies, views, strict=True):
                 tally.add(counts)
         vocabularies = tuple(
-            tally.vocabulary(documents, fewest=fewest)
-            for tally, fewest in zip(tallies, (1, 2, 1), strict=True)
+            tally.vocabulary(documents, min_df=min_df)
+            for tally, min_df in zip(tallies, (1, 2, 1), strict=True)
         )
         batches = list(small_batches(sample or [""]))
-        stems = _stack(vocabularies[0].weigh(count_views(batch, bits)[0], len(batch)) for batch in batches)
+        stems = _stack(vocabularies[0].weigh(count_views(batch, bits)[0]) for batch in batches)
         layouts = _stack(count_layouts(batch) for batch in batches)
         weights = TfIdf.fit(document_frequencies(layouts), len(sample))
-        topics = principal_axes(stems[:, :_TOPIC_TERMS], _TOPIC_COUNT)
-        return cls(vocabularies, topics, weights, principal_axes(weights.weigh(layouts), _LAYOUT_COUNT))
+        topics = principal_axes(stems[:, :_TOPIC_TERMS], CONFIG.topics)
+        return cls(vocabularies, topics, weights, principal_axes(weights.weigh(layouts), CONFIG.layouts))
 
     def transform(self, texts: Iterable[str]) -> Features:
         batches = [self._transform_batch(batch) for batch in small_batches(texts)]
@@ -77,22 +73,21 @@ class Featurizer:
 
     def _transform_batch(self, texts: list[str]) -> Features:
         views = count_views(texts, self.vocabularies[0].bits)
-        terms = [
-            each.weigh(counts, len(texts)) for each, counts in zip(self.vocabularies, views, strict=True)
-        ]
+        terms = [each.weigh(counts) for each, counts in zip(self.vocabularies, views, strict=True)]
         topics = unit_rows(self.topics.project(terms[0]))
         layouts = self.layouts.project(self.layout_weights.weigh(count_layouts(texts)))
-        for view, share in zip(terms, (_STEMS, _PAIRS, _WORDS), strict=True):
+        for view, share in zip(terms, CONFIG.term_shares, strict=True):
             view.data *= share**0.5
         return Features(
-            np.hstack([topics * _TOPICS**0.5, layouts * _LAYOUT**0.5]), hstack(terms, format="csr")
+            np.hstack([topics * CONFIG.topic_share**0.5, layouts * CONFIG.layout_share**0.5]),
+            hstack(terms, format="csr"),
         )
 
 
 def join_supplied(features: Features, vectors: Vectors) -> Features:
     """Add the user's own centred vectors. They stand alone for a document that has no words."""
     assert features.terms is not None
-    shares = np.where(np.diff(features.terms.indptr) > 0, _SUPPLIED, 1).astype(np.float32)
+    shares = np.where(np.diff(features.terms.indptr) > 0, CONFIG.supplied_share, 1).astype(np.float32)
     return Features(
         np.hstack([features.vectors, unit_rows(vectors) * shares[:, None] ** 0.5]), features.terms
     )

@@ -18,12 +18,13 @@ _KIND_OF_BYTE = bytes(
 
 
 def count_layouts(texts: list[str]) -> csr_array:
-    """N × 2 ** 16 counts. A text is a series of runs of one kind of character; a column is four such runs."""
+    """Return N × 16 ** 4 counts of 4-grams, whose units are runs of one kind of character."""
     joined = "\0".join(["", *(text[:_CHARACTERS].replace("\0", " ") + " " for text in texts), ""])
     kinds = np.frombuffer(joined.encode("ascii", "ignore").translate(_KIND_OF_BYTE), np.uint8)
     runs = kinds[np.flatnonzero(kinds[1:] != kinds[:-1])].astype(np.int32)
     rows = np.cumsum(runs == _EDGE, dtype=np.int32) - 1
-    columns = runs[:-3] << 12 | runs[1:-2] << 8 | runs[2:-1] << 4 | runs[3:]
-    keys, counts = np.unique((rows[3:] << 16 | columns)[rows[3:] == rows[:-3]], return_counts=True)
-    bounds = np.searchsorted(keys >> 16, np.arange(len(texts) + 1)).astype(np.int32)
-    return csr_array((counts.astype(np.float32), keys & 0xFFFF, bounds), shape=(len(texts), 1 << 16))
+    grams = ((runs[:-3] * 16 + runs[1:-2]) * 16 + runs[2:-1]) * 16 + runs[3:]
+    inside = rows[3:] == rows[:-3]
+    return csr_array(
+        (np.ones(inside.sum(), np.float32), (rows[3:][inside], grams[inside])), (len(texts), 16**4)
+    )

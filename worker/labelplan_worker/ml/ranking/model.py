@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, hstack
 from sklearn.svm import LinearSVC
 
 from labelplan_worker.ml.features import Features, Progress, Rows, Vectors, ignore_progress
+from labelplan_worker.ml.ranking.config import CONFIG
 from labelplan_worker.ml.ranking.store import Store
 from labelplan_worker.ml.ranking.threads import map_ahead
 from labelplan_worker.ml.text.terms import document_frequencies
@@ -16,15 +17,7 @@ Reals = NDArray[np.float64]
 
 MAX_LABELS = 25_000
 """Of each kind. Beyond it a sample stands for the rest, which bounds a fit's time and memory."""
-
-_COST = 0.5
-_POSITIVE_WEIGHT = 2.5
-"""Of all positives together, to the negatives' 1."""
-# Unread documents, presumed not to be relevant, show what ordinary text is like.
-_PRESUMED, _PRESUMED_WEIGHT = 300, 0.1
-_AXIS_EMPHASIS, _SPREAD_SAMPLE = 3.0, 1000
-_SHARPENING, _HALF_SHARP_AT = 0.3, 15
-_EVIDENCE_AGAINST = 0.7
+_SPREAD_SAMPLE = 1000
 
 
 @dataclass(frozen=True)
@@ -34,7 +27,7 @@ class Model:
     bias: float
 
     def score(self, features: Features) -> Vectors:
-        """Margins: higher is likelier to be relevant."""
+        """Return a margin for each row: higher is likelier to be relevant."""
         assert features.terms is not None
         # Unlike BLAS, einsum rounds a row the same way wherever it stands.
         dense = np.einsum("ij,j->i", features.vectors, self.vector_weights)
@@ -50,51 +43,52 @@ class Model:
         return margins
 
 
-def fit(store: Store, rows: Rows, relevant: NDArray[np.bool_]) -> Model:
-    """From labelled rows, of which at least one is relevant. Their order does not matter."""
-    positives, negatives = (
-        each[np.argsort(store.keys[each])[:MAX_LABELS]] for each in (rows[relevant], rows[~relevant])
-    )
-    presumed = store.shuffled[: _PRESUMED + len(rows)]
-    presumed = presumed[~np.isin(store.keys[presumed], store.keys[rows])][:_PRESUMED]
-    features = store.take(np.concatenate([positives, negatives, presumed]))
+def fit(store: Store, rows: Rows, relevant: NDArray[np.bool_], weights: Reals | None = None) -> Model:
+    """Train on labelled rows in any order, at least one of them relevant. An ordinary label weighs 1."""
+    order = np.argsort(store.keys[rows])
+    positives = order[relevant[order]][:MAX_LABELS]
+    labels = np.append(positives, order[~relevant[order]][:MAX_LABELS])
+    presumed = store.shuffled[: CONFIG.presumed_negatives + len(rows)]
+    presumed = presumed[~np.isin(store.keys[presumed], store.keys[rows])][: CONFIG.presumed_negatives]
+    features = store.take(np.append(rows[labels], presumed))
     assert features.terms is not None
     found, axes = len(positives), store.dimensions
     if found == len(features):
         return Model(features.vectors.mean(0), features.terms.mean(0), 0)
 
-    weights = np.repeat([0, 1, _PRESUMED_WEIGHT], [found, len(negatives), len(presumed)])
-    total = found + weights.sum()
-    weights[:found] = _POSITIVE_WEIGHT * weights.sum() / found
+    weights = np.ones(len(labels)) if weights is None else weights[labels]
+    weights = np.append(weights, np.full(len(presumed), CONFIG.presumed_weight))
+    total = weights.sum()
+    weights[:found] *= CONFIG.positive_weight * weights[found:].sum() / weights[:found].sum()
     weights *= total / weights.sum()
 
     seen = np.flatnonzero(document_frequencies(features.terms))
-    shares = store.holding[seen] / len(store)
-    holding = document_frequencies(features.terms[:found])[seen]
+    shares = store.frequencies[seen] / len(store)
+    observed = document_frequencies(features.terms[:found])[seen]
     scales = np.sqrt(
-        np.append(_axis_emphasis(store, features.vectors[:found]), _emphasis(holding, found * shares))
+        np.append(_axis_emphasis(store, features.vectors[:found]), _emphasis(observed, found * shares))
     )
     matrix = hstack([csr_array(features.vectors), features.terms[:, seen]], format="csr", dtype=np.float64)
     matrix.data *= scales[matrix.indices]
-    machine = LinearSVC(C=_COST, dual=True, tol=0.05, random_state=0)
+    machine = LinearSVC(C=CONFIG.cost, dual=True, tol=0.05, random_state=0)
     machine.fit(matrix, np.arange(len(features)) < found, weights)
 
     learnt = machine.coef_[0] * scales
-    term_weights = np.zeros(len(store.holding), np.float32)
+    term_weights = np.zeros(len(store.frequencies), np.float32)
     term_weights[seen] = _sharpened(learnt[axes:], shares, found)
     return Model(learnt[:axes].astype(np.float32), term_weights, float(machine.intercept_[0]))
 
 
-def _emphasis(holding: NDArray[np.int32], expected: Reals) -> Reals:
-    """A term's prior variance: higher where more positives hold it than chance would have it."""
-    return np.asarray(1 + np.log((holding + 1) / (expected + 1)).clip(0))
+def _emphasis(observed: NDArray[np.int32], expected: Reals) -> Reals:
+    """A term's prior variance grows with its document frequency among positives, over that expected."""
+    return np.asarray(1 + np.log((observed + 1) / (expected + 1)).clip(0))
 
 
 def _axis_emphasis(store: Store, positives: Vectors) -> Reals:
-    """The same for a topic or a layout, by how far out on it the positives lie."""
+    """A topic's or a layout's prior variance grows with how far out on it the positives lie."""
     spread = store.vectors[store.shuffled[:_SPREAD_SAMPLE]].std(0, dtype=np.float64).clip(1e-6)
     distance = (np.abs(positives.sum(0)) / (len(positives) + 5) / spread).clip(max=10)
-    emphasis: Reals = 1 + _AXIS_EMPHASIS * distance
+    emphasis: Reals = 1 + CONFIG.axis_emphasis * distance
     return emphasis
 
 
@@ -103,6 +97,6 @@ def _sharpened(weights: Reals, shares: Reals, found: int) -> Reals:
 
     So the small and the negative ones shrink, at about the same spread of scores over the corpus.
     """
-    sharp = np.sign(weights) * np.abs(weights) ** (1 + _SHARPENING * found / (found + _HALF_SHARP_AT))
+    sharp = np.sign(weights) * np.abs(weights) ** (1 + CONFIG.sharpening * found / (found + 15))
     sharp *= np.sqrt((weights**2 @ shares) / max(float(sharp**2 @ shares), 1e-30))
-    return np.maximum(sharp, _EVIDENCE_AGAINST * sharp)
+    return np.maximum(sharp, CONFIG.negative_evidence * sharp)

@@ -20,7 +20,7 @@ _BLOCK_ROWS = 16_384
 
 def write_store(folder: Path, batches: Iterable[Features], keys: NDArray[np.uint64]) -> None:
     """`keys` are equal for copies, 0 for a document with nothing to rank by, and else as good as random."""
-    holding = None
+    frequencies = None
     with ExitStack() as stack:
         files = {name: stack.enter_context((folder / name).open("wb")) for name in _TYPES}
         for batch in batches:
@@ -28,12 +28,12 @@ def write_store(folder: Path, batches: Iterable[Features], keys: NDArray[np.uint
             arrays = (batch.vectors, batch.terms.data, batch.terms.indices, np.diff(batch.terms.indptr))
             for (name, kind), array in zip(_TYPES.items(), arrays, strict=True):
                 files[name].write(np.ascontiguousarray(array, kind).data)
-            if holding is None:
-                holding = np.zeros(batch.terms.shape[1], np.int32)
-            np.add.at(holding, batch.terms.indices, np.int32(1))
-    assert holding is not None
+            if frequencies is None:
+                frequencies = np.zeros(batch.terms.shape[1], np.int32)
+            np.add.at(frequencies, batch.terms.indices, np.int32(1))
+    assert frequencies is not None
     distinct, firsts = np.unique(keys, return_index=True)
-    for name, kept in (("keys", keys), ("shuffled", firsts[distinct != 0]), ("holding", holding)):
+    for name, kept in (("keys", keys), ("shuffled", firsts[distinct != 0]), ("frequencies", frequencies)):
         np.save(folder / f"{name}.npy", kept)
 
 
@@ -45,8 +45,8 @@ class Store:
         self.keys: NDArray[np.uint64] = np.load(folder / "keys.npy")
         self.shuffled: Rows = np.load(folder / "shuffled.npy")
         """Rows of distinct content, in a random order that depends on content alone."""
-        self.holding: NDArray[np.int32] = np.load(folder / "holding.npy")
-        """How many documents hold each term."""
+        self.frequencies: NDArray[np.int32] = np.load(folder / "frequencies.npy")
+        """The document frequency of each term."""
         self._files: dict[str, int] = {}
         self._maps: list[mmap.mmap] = []
         vectors, self._values, self._columns, sizes = map(self._map, _TYPES)
@@ -82,7 +82,7 @@ class Store:
 
     def _terms(self, values: NDArray[Any], columns: NDArray[Any], bounds: Rows) -> csr_array:
         # The constructor would copy a small view of a large array.
-        terms = csr_array((len(bounds) - 1, len(self.holding)), dtype=np.float32)
+        terms = csr_array((len(bounds) - 1, len(self.frequencies)), dtype=np.float32)
         terms.data, terms.indices, terms.indptr = values, columns, bounds.astype(np.int32)
         return terms
 

@@ -19,8 +19,7 @@ MAX_CHARACTERS = 100_000
 """Only this much of each text is read."""
 
 _BATCH_CHARACTERS = 1 << 18
-# Row and column share one 32-bit sort key.
-_BATCH_ROWS = 1 << (32 - COLUMN_BITS)
+_BATCH_ROWS = 1024
 
 
 def count_terms(texts: Iterable[str], *, pairs: bool = False) -> csr_array:
@@ -30,7 +29,7 @@ def count_terms(texts: Iterable[str], *, pairs: bool = False) -> csr_array:
 
 
 def document_frequencies(counts: csr_array) -> NDArray[np.int32]:
-    """How many rows hold each column. Frequencies of several batches add up."""
+    """Count the rows that have each column. Frequencies of several batches add up."""
     frequencies = np.zeros(counts.shape[1], np.int32)
     np.add.at(frequencies, counts.indices, np.int32(1))
     return frequencies
@@ -41,7 +40,7 @@ class TfIdf:
     """Sublinear TF-IDF over the terms that documents share."""
 
     columns: NDArray[np.int32]
-    """For each hashed column, its place among the kept terms, or -1."""
+    """For each hashed column, its index among the kept terms, or -1."""
     idf: Vectors
 
     @classmethod
@@ -87,11 +86,5 @@ def _count_batch(texts: list[str], pairs: bool) -> csr_array:
         adjacent = rows[1:] == rows[:-1]
         hashes = np.concatenate([hashes, mix(hashes[:-1], hashes[1:])[adjacent]])
         rows = np.concatenate([rows, rows[1:][adjacent]])
-    keys = (hashes >> np.uint64(64 - COLUMN_BITS)).astype(np.uint32)
-    keys |= rows.astype(np.uint32) << np.uint32(COLUMN_BITS)
-    keys, counts = np.unique(keys, return_counts=True)
-    bounds = np.searchsorted(keys >> np.uint32(COLUMN_BITS), np.arange(len(texts) + 1, dtype=np.uint32))
-    columns = (keys & np.uint32(COLUMNS - 1)).astype(np.int32)
-    return csr_array(
-        (counts.astype(np.float32), columns, bounds.astype(np.int32)), shape=(len(texts), COLUMNS)
-    )
+    cells = (rows.astype(np.int32), (hashes >> np.uint64(64 - COLUMN_BITS)).astype(np.int32))
+    return csr_array((np.ones(len(rows), np.float32), cells), shape=(len(texts), COLUMNS))

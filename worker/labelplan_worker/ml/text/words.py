@@ -12,8 +12,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from labelplan_worker.ml.features import Rows
+
 Hashes = NDArray[np.uint64]
-Places = NDArray[np.int64]
 
 _GAP, _UNSPACED = 0, 1
 _UNSPACED_BLOCKS = (
@@ -31,8 +32,8 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _EVEN = ~np.uint64(1)
 
 
-def hash_words(texts: Sequence[str], longest: int = sys.maxsize) -> tuple[Hashes, Places]:
-    """Every word's 64-bit hash, and the index of its text. A text's words stay in reading order.
+def hash_words(texts: Sequence[str], longest: int = sys.maxsize) -> tuple[Hashes, Rows]:
+    """Return every word's 64-bit hash and the index of its text, in reading order.
 
     Words are cut to `longest` letters, which stems them roughly in any language that inflects by endings.
     The lowest bit is set for a word that starts with a digit.
@@ -44,7 +45,8 @@ def hash_words(texts: Sequence[str], longest: int = sys.maxsize) -> tuple[Hashes
             found, counts = split([texts[row] for row in rows.tolist()], longest)
             hashes.append(found)
             owners.append(np.repeat(rows, counts))
-    return np.concatenate(hashes), np.concatenate(owners)
+    order = np.argsort(np.concatenate(owners), kind="stable")
+    return np.concatenate(hashes)[order], np.concatenate(owners)[order]
 
 
 def mix(first: Hashes, second: Hashes) -> Hashes:
@@ -56,13 +58,13 @@ def mix(first: Hashes, second: Hashes) -> Hashes:
     return mixed
 
 
-def _ascii_words(texts: list[str], longest: int) -> tuple[Hashes, Places]:
+def _ascii_words(texts: list[str], longest: int) -> tuple[Hashes, Rows]:
     letters = np.frombuffer(_join(texts).encode().translate(_ASCII_LETTERS), np.uint8)
     hashes, starts = _hash_runs(letters, longest)
     return hashes, _count_by_text(starts, texts)
 
 
-def _unicode_words(texts: list[str], longest: int) -> tuple[Hashes, Places]:
+def _unicode_words(texts: list[str], longest: int) -> tuple[Hashes, Rows]:
     texts = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
     points = np.frombuffer(_join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
     letters = _unicode_letters()[points]
@@ -98,12 +100,12 @@ def _join(texts: list[str]) -> str:
     return " ".join(["", *texts, " " * 8])
 
 
-def _count_by_text(starts: Places, texts: list[str]) -> Places:
+def _count_by_text(starts: Rows, texts: list[str]) -> Rows:
     ends = np.cumsum([len(text) + 1 for text in texts])
     return np.diff(np.searchsorted(starts, ends), prepend=0)
 
 
-def _hash_runs(letters: NDArray[np.uint8], longest: int) -> tuple[Hashes, Places]:
+def _hash_runs(letters: NDArray[np.uint8], longest: int) -> tuple[Hashes, Rows]:
     """Hash each run of letters by its first eight, its last eight and its length."""
     inside = letters != _GAP
     edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
