@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from labelplan.tables.reviews import OfReview
@@ -15,4 +15,6 @@ class Batch(OfReview):
     id: Mapped[str] = mapped_column(
         ForeignKey("selections.id", ondelete="CASCADE"), primary_key=True, sort_order=-3
     )
+    needs_final: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Its documents are outstanding until their labels are final."""
     released_at: Mapped[datetime | None]

@@ -13,10 +13,12 @@ class Review(OfCorpus):
     coding: Mapped[Json]
     """The fields of `labels.schemas.Coding`."""
     ledger_position: Mapped[int] = mapped_column(default=0)
-    """The number of lines in its ledger. It moves only when some document's label does."""
+    """The number of lines in its ledger."""
     positive: Mapped[int] = mapped_column(default=0)
     negative: Mapped[int] = mapped_column(default=0)
     neutral: Mapped[int] = mapped_column(default=0)
+    final: Mapped[int] = mapped_column(default=0, server_default="0")
+    """How many of the labels are final."""
 
     @property
     def url(self) -> str:

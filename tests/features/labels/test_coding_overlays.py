@@ -1,6 +1,15 @@
 import json
 
+import pyarrow as pa
 import pytest
+
+from labelplan.errors import InvalidInput
+from labelplan.features.labels.codes import Code
+from labelplan.features.labels.pairs import Known
+from labelplan.features.labels.reading import read_overlay
+from labelplan.features.labels.schemas import USUAL_CODING, OverlayOptions
+from labelplan.loadfiles.limits import Limits
+from labelplan.tables.reviews import Review
 
 IDS = ["00012", "12", "1E5", "NA", "Hafþór", "=1+1"]
 VALUES = ["Responsive", "Not Responsive", "Non-Responsive", "Tech Issue", "", "Yes"]
@@ -36,7 +45,7 @@ def labels(api, review):
         ("coding.csv", table()),
         ("coding.csv", ("sep=;\r\n" + table(separator=";") + ";\r\n").encode("cp1252")),
         ("coding.txt", table(separator="\t").encode("utf-16")),
-        ("coding.dat", table(("BEGBATES", "Issue 4"), "\x14", "þ").encode("utf-8-sig")),
+        ("coding.dat", table(("BEGBATES", "Coding"), "\x14", "þ").encode("utf-8-sig")),
         (
             "coding.jsonl",
             "".join(json.dumps({"id": i, "value": v}) + "\n" for i, v in zip(IDS, VALUES, strict=True)),
@@ -115,3 +124,35 @@ def test_faults_past_those_that_the_error_lists_can_be_downloaded(sqlite_api, re
     assert (len(problem["faults"]), problem["fault_count"]) == (100, 150)
     lines = sqlite_api.get(problem["faults_url"]).text.splitlines()
     assert (len(lines), lines[-1]) == (151, "151,id,,The ID 'stranger149' is not in the corpus.")
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "rows", "column"),
+    [
+        ("Cartel", "Cartel,Responsive", ["Yes,No", "Yes,Yes"], None),
+        ("Cartel", "Cartel", ["Yes", "Yes"], None),
+        ("Cartel", "Tag", ["Yes", "Yes"], None),
+        ("Cartel", "Privileged", ["Yes", "No"], None),
+        ("Cartel", "Not Responsive", ["Yes", "No"], None),
+        ("Cartel", "label,asreview_label", ["0,1", "1,0"], None),
+        ("Responsive", "Responsive,QC Responsive", ["Yes,No", "No,No"], None),
+        ("Responsive", "Responsive,Second", ["Yes,Yes", "Yes,No"], None),
+        ("Cartel", "Cartel", ["Yes", "No"], "Cartel"),
+        ("Cartel", "Batch 7,Responsive", ["Yes,Yes", "Yes,No"], "Responsive"),
+        ("Cartel", "label,Relevant", ["1,Yes", "0,No"], "label"),
+        ("Cartel", "label", ["1.0", "0.0"], "label"),
+        ("Cartel", "label", ['"1,0"', "0.00"], "label"),
+        ("Privilege log", "Privileged", ["Yes", "No"], "Privileged"),
+    ],
+)
+def test_a_column_is_read_only_if_it_is_plainly_the_coding(tmp_path, name, header, rows, column):
+    path = tmp_path / "coding.csv"
+    path.write_text(f"id,{header}\nA,{rows[0]}\nB,{rows[1]}\n")
+    review = Review(name=name, coding=USUAL_CODING.model_dump())
+    arguments = (path, path.name, OverlayOptions(), Limits(), review, Known(pa.array(["A", "B"])), max)
+    if column is None:
+        with pytest.raises(InvalidInput, match=r"options\.value_column"):
+            read_overlay(*arguments)
+    else:
+        received = read_overlay(*arguments)
+        assert (received.file["value_column"], received.labels.ids_with(Code.POSITIVE)) == (column, ["A"])

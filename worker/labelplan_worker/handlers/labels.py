@@ -1,8 +1,9 @@
 """A coding overlay, into a review's ledger."""
 
 from labelplan.features.labels import ledger
+from labelplan.features.labels.pairs import Known
 from labelplan.features.labels.params import OverlayParams
-from labelplan.features.labels.reading import Known, read_overlay
+from labelplan.features.labels.reading import read_overlay
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.reviews import Review
 from labelplan_worker.runtime.attempt import Attempt, Finish

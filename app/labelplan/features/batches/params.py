@@ -1,10 +1,10 @@
 """The job that serves a batch."""
 
 from labelplan.features.batches.schemas import BatchRequest
-from labelplan.features.scores.params import RankingParams
+from labelplan.features.labels.ordering import InOrderParams
 
 
-class BatchParams(RankingParams):
+class BatchParams(InOrderParams):
     kind = "batch"
 
     request: BatchRequest

@@ -10,27 +10,51 @@ from labelplan.features.corpora.downloads import download_ids
 from labelplan.features.corpora.lookup import sample_for
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels import ledger
-from labelplan.features.labels.codes import WORDS, Code, Word, is_among
-from labelplan.features.labels.schemas import CurrentLabel, IdsQuery, LedgerLine
+from labelplan.features.labels.codes import WORDS, Code, Labels, Word, is_among
+from labelplan.features.labels.schemas import CurrentLabel, ExportQuery, IdsQuery, LedgerLine
+from labelplan.http.downloads import attachment
 from labelplan.http.paging import PageRequest, bad_cursor
 from labelplan.kit.schemas import Page
+from labelplan.loadfiles.overlays import write_overlay
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.labels import LedgerEntry
 from labelplan.tables.reviews import Review
 
 
-def list_labels(call: Call, review: Review, paging: PageRequest, value: Word | None) -> Page[CurrentLabel]:
+def list_labels(
+    call: Call,
+    review: Review,
+    paging: PageRequest,
+    value: Word | None,
+    final: bool | None,
+    reviewer: str | None,
+) -> Page[CurrentLabel]:
     """The cursor names the ledger's position, so that new labels neither drop nor repeat a row."""
     position, start = _cursor(call, review, paging)
-    labels = ledger.current_labels(call.db, review, position)
-    if value:
-        labels = labels.keep(labels.codes == WORDS[value])
-    shown = slice(start, start + paging.limit)
+    labels = _narrow(ledger.current_labels(call.db, review, position), value, final, reviewer)
+    end = start + paging.limit
     items = [
-        CurrentLabel.model_validate({"id": each, "value": Code(code).word})
-        for each, code in zip(labels.ids[shown].to_pylist(), labels.codes[shown].tolist(), strict=True)
+        CurrentLabel.model_validate(
+            {
+                "id": labels.ids[index].as_py(),
+                "value": Code(labels.codes[index]).word,
+                "final": bool(labels.final[index]),
+                "reviewer": labels.reviewers[index] or None,
+            }
+        )
+        for index in range(len(labels))[start:end]
     ]
-    return Page(items=items, next_cursor=f"{position}.{shown.stop}" if shown.stop < len(labels) else None)
+    return Page(items=items, next_cursor=f"{position}.{end}" if end < len(labels) else None)
+
+
+def _narrow(labels: Labels, value: str | None, final: bool | None, reviewer: str | None) -> Labels:
+    if value is not None:
+        labels = labels.keep(labels.codes == WORDS.get(value, Code.UNCODED))
+    if final is not None:
+        labels = labels.keep(labels.final == final)
+    if reviewer is not None:
+        labels = labels.keep(labels.reviewers == reviewer)
+    return labels
 
 
 def list_lines(call: Call, review: Review, paging: PageRequest, document: str | None) -> Page[LedgerLine]:
@@ -54,6 +78,8 @@ def list_lines(call: Call, review: Review, paging: PageRequest, document: str | 
             id=lines.ids[index].as_py(),
             value=Code(lines.after[index]).word,
             previous=Code(lines.before[index]).word,
+            final=bool(lines.final[index]),
+            reviewer=lines.reviewers[index] or None,
             entry_id=entries[owner].id,
             key_id=entries[owner].key_id,
             created_at=entries[owner].created_at,
@@ -81,6 +107,19 @@ def download_coded(call: Call, review: Review, query: IdsQuery) -> Response:
         among = pa.array(sample_for(call, review, query.sample_id).ids, pa.string())
     else:
         among = snapshot_of(call, call.get(Corpus, review.corpus_id)).ids
-    codes = ledger.current_labels(call.db, review).codes_of(among)
-    ids = among.filter(codes == WORDS.get(query.value, Code.UNCODED)).to_pylist()
-    return download_ids(call, review, ids, query)
+    labels = ledger.current_labels(call.db, review).of(among)
+    labels = _narrow(labels, query.value, query.final, query.reviewer)
+    return download_ids(call, review, labels.ids.to_pylist(), query)
+
+
+def export_labels(call: Call, review: Review, query: ExportQuery) -> Response:
+    labels = ledger.current_labels(call.db, review)
+    words = [code.word for code in Code]
+    columns = {
+        "value": (words[code] for code in labels.codes.tolist()),
+        "tier": ("final" if final else "first-pass" for final in labels.final.tolist()),
+        "reviewer": labels.reviewers.tolist(),
+    }
+    ids = labels.ids.to_pylist()
+    lines = write_overlay(ids, query.format, id_header=query.id_header, bom=query.bom, columns=columns)
+    return attachment(lines, f"{review.id}.{query.format}")

@@ -80,7 +80,7 @@ class Pairs:
         if not is_known.all():
             advice += " IDs must match exactly, letter case, accents and leading zeros included."
         self.reject(faults(), is_bad, is_known, f"{advice} {fix}".strip() if is_unreadable.any() else advice)
-        return np.equal(counted, np.arange(len(counted)))
+        return np.asarray(counted == np.arange(len(counted)))
 
 
 @dataclass(frozen=True)
@@ -102,46 +102,69 @@ class FilePairs(Pairs):
             raise self.table.faults.error(advice)
 
 
-def read_pairs(
-    table: Table,
-    noun: str,
-    id_header: str | None,
-    option: str,
-    value_header: str | None,
-    recognise: Callable[[dict[str, pa.Array]], list[str]],
-    progress: Callable[[int, int], None],
-) -> FilePairs:
-    """The values come from the column that `option` names or, failing that, the one that `recognise` finds.
+@dataclass(frozen=True)
+class Columns:
+    """It holds the whole of each column of a file that an option names, or that could hold the values."""
 
-    `recognise` gets the first cells of each column that is neither the ID nor a text.
-    """
+    table: Table
+    id_column: str
+    named: dict[str, str]
+    """It gives the column for each option that was set."""
+    cells: dict[str, pa.Array]
+    row_numbers: NDArray[np.int64]
+
+    def pairs(self, noun: str, option: str, choose: Callable[[dict[str, pa.Array]], list[str]]) -> FilePairs:
+        """The values come from the column that `option` names, or else the only one that `choose` returns."""
+        taken = (self.id_column, *self.named.values())
+        others = {name: cells for name, cells in self.cells.items() if name not in taken}
+        chosen = [self.named[option]] if option in self.named else choose(others)
+        if len(chosen) != 1:
+            problem = f"several columns that could hold the {noun}s: {headers.listing(chosen)}"
+            problem = problem if chosen else f"no column that plainly holds the {noun}s"
+            raise InvalidInput(
+                f"{self.table.name} has {problem}. "
+                f"Set options.{option} from its columns: {headers.listing(self.table.columns)}.",
+                columns=self.table.columns,
+            )
+        file = {"id_column": self.id_column, **self.named, option: chosen[0], **self.table.describe()}
+        ids = self.cells[self.id_column].cast(pa.string())
+        values = self.cells[chosen[0]]
+        return FilePairs(noun, ids, values, self.id_column, chosen[0], self.table, self.row_numbers, file)
+
+
+def read_columns(
+    table: Table,
+    id_header: str | None,
+    options: dict[str, str | None],
+    could_hold: Callable[[str, pa.Array], bool],
+    progress: Callable[[int, int], None],
+) -> Columns:
+    """`could_hold` gets the name and the first cells of each column that is neither the ID nor a text."""
     id_column = table.id_column(id_header)
+    others = value_columns(table, id_column)
+    named = {option: table.column(header, option) for option, header in options.items() if header}
+    for option, name in named.items():
+        if name not in others:
+            raise InvalidInput(f"options.{option}: '{name}' holds the IDs or the texts. Name another column.")
     batches = table.batches()
     if (first := next(batches, None)) is None:
         table.faults.raise_if_any()
         raise InvalidInput(f"{table.name} has no rows under its header. Export the documents again.")
-    texts = headers.named(table.columns, headers.TEXT | headers.SECOND_CHOICE_TEXT)
-    others = [name for name in table.columns if name != id_column and name not in texts]
-    if value_header:
-        chosen = [name for name in [table.column(value_header, option)] if name in others]
-    else:
-        chosen = others if len(others) == 1 else recognise({name: first.columns[name] for name in others})
-    if len(chosen) != 1:
-        problem = f"several columns that could hold the {noun}s: {headers.listing(chosen)}"
-        raise InvalidInput(
-            f"{table.name} has {problem if chosen else f'no column that is known to hold the {noun}s'}. "
-            f"Set options.{option} from its columns: {headers.listing(table.columns)}.",
-            columns=table.columns,
-        )
-    numbers, ids, values = [], [], []
+    likely = [name for name in others if len(others) == 1 or could_hold(name, first.columns[name])]
+    chunks: dict[str, list[pa.Array]] = {name: [] for name in (id_column, *named.values(), *likely)}
+    numbers = []
     for rows in chain([first], batches):
         numbers.append(rows.numbers)
-        ids.append(rows.columns[id_column].cast(pa.string()))
-        values.append(rows.columns[chosen[0]].cast(pa.large_string()))
+        for name, column in chunks.items():
+            column.append(rows.columns[name].cast(pa.large_string()))
         progress(sum(map(len, numbers)), 0)
-    columns = pa.concat_arrays(ids), pa.concat_arrays(values)
-    file = {"id_column": id_column, option: chosen[0], **table.describe()}
-    return FilePairs(noun, *columns, id_column, chosen[0], table, np.concatenate(numbers), file)
+    cells = {name: pa.concat_arrays(column) for name, column in chunks.items()}
+    return Columns(table, id_column, named, cells, np.concatenate(numbers))
+
+
+def value_columns(table: Table, id_column: str) -> list[str]:
+    texts = headers.named(table.columns, headers.TEXT | headers.SECOND_CHOICE_TEXT)
+    return [name for name in table.columns if name != id_column and name not in texts]
 
 
 def quoted(cell: str) -> str:

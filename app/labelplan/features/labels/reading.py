@@ -2,44 +2,48 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from labelplan.features.labels.codes import UNKNOWN, WORDS, Code, Labels, codes_of_values
-from labelplan.features.labels.pairs import Known, Pairs, read_pairs
-from labelplan.features.labels.schemas import LabelsRequest, OverlayOptions
+from labelplan.features.labels.codes import UNKNOWN, WORDS, Code, Labels, codes_of_values, tally
+from labelplan.features.labels.columns import Question
+from labelplan.features.labels.pairs import Known, Pairs, read_columns
+from labelplan.features.labels.schemas import LabelCounts, LabelOptions, LabelsRequest, OverlayOptions
 from labelplan.loadfiles import headers
 from labelplan.loadfiles.limits import Limits
+from labelplan.loadfiles.rows import as_mask
 from labelplan.loadfiles.tables import open_table
 from labelplan.tables.base import Json
 from labelplan.tables.reviews import Review
 
 __all__ = ["Known", "Received", "read_json", "read_overlay"]
 
-_OWN_HEADERS = {"value", "label"}
-_USUAL_HEADERS = {
-    *("code", "coding", "tag", "designation", "decision", "reviewdecision", "codingvalue"),
-    *("responsive", "responsiveness", "responsivedesignation", "relevant", "relevance"),
-}
-_YES_OR_NO = {"positive": ["yes", "y", "true", "1"], "negative": ["no", "n", "false", "0"], "neutral": []}
-_EMPTY_STEMS = {"", "revie", "docum", "email"}
+_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
 class Received:
     labels: Labels
     """They are in the order given, and UNCODED only under `blank_clears`."""
-    blank: int
-    repeated: int
+    blank: int = 0
+    repeated: int = 0
+    dry_run: bool = False
     file: Json | None = None
+
+    @property
+    def read(self) -> LabelCounts:
+        counts = tally(self.labels.codes).tolist()
+        return LabelCounts(**{word: counts[code] for word, code in WORDS.items()})
 
 
 def read_json(request: LabelsRequest, review: Review, known: Known) -> Received:
     ids = pa.array([label.id for label in request.labels], pa.string())
     values = pa.array([label.value for label in request.labels], pa.string())
-    return _decode(Pairs("label", ids, values, "id", "value"), review, known, request.blank_clears)
+    reviewers = pa.array([label.reviewer or "" for label in request.labels], pa.string())
+    return _decode(Pairs("label", ids, values, "id", "value"), reviewers, request, review, known)
 
 
 def read_overlay(
@@ -51,38 +55,29 @@ def read_overlay(
     known: Known,
     progress: Callable[[int, int], None],
 ) -> Received:
+    question = Question(review.name, review.coding)
+    named = {"value_column": options.value_column, "reviewer_column": options.reviewer_column}
     with open_table(path, filename, options, limits, [options.id_column]) as table:
-        recognise = partial(_coding_columns, review)
-        pairs = read_pairs(
-            table, "label", options.id_column, "value_column", options.value_column, recognise, progress
-        )
-    return replace(_decode(pairs, review, known, options.blank_clears), file={"name": filename} | pairs.file)
+        columns = read_columns(table, options.id_column, named, question.could_hold, progress)
+        pairs = columns.pairs("label", "value_column", question.choose)
+    reviewers = pa.repeat("", len(pairs.ids))
+    if column := columns.named.get("reviewer_column"):
+        reviewers = columns.cells[column]
+        for row in pairs.row_numbers[as_mask(pc.greater(pc.utf8_length(reviewers), _LONGEST_NAME))]:
+            table.faults.add(row, f"A reviewer's name has at most {_LONGEST_NAME} characters.", column=column)
+    return replace(_decode(pairs, reviewers, options, review, known), file={"name": filename} | pairs.file)
 
 
-def _decode(pairs: Pairs, review: Review, known: Known, blank_clears: bool) -> Received:
+def _decode(
+    pairs: Pairs, reviewers: pa.Array, options: LabelOptions, review: Review, known: Known
+) -> Received:
     codes = codes_of_values(review.coding, pairs.values)
     values = [value for word in WORDS for value in (word, *review.coding[word])]
     fix = f"The review's coding values are {headers.listing(values)}."
     is_counted = pairs.check(known, codes, codes > Code.UNCODED, codes == UNKNOWN, "is unknown", fix)
-    distinct = Labels(pairs.ids, codes).keep(is_counted)
-    labels = distinct if blank_clears else distinct.keep(distinct.codes != Code.UNCODED)
-    return Received(labels, blank=len(distinct) - len(labels), repeated=len(codes) - len(distinct))
-
-
-def _coding_columns(review: Review, columns: dict[str, pa.Array]) -> list[str]:
-    """An export may answer several questions in the same words, so a usual name wins only without a rival."""
-    names = list(columns)
-    if own := headers.named(names, {headers.key(review.name)}) or headers.named(names, _OWN_HEADERS):
-        return own
-    coded = [name for name, cells in columns.items() if _holds(review.coding, cells)]
-    usual = headers.named(names, _USUAL_HEADERS)
-    if not usual and all(_holds(_YES_OR_NO, columns[name]) for name in coded):
-        return []
-    # `Privileged` is a rival in a review called `Privilege log`.
-    stems = {headers.key(word)[:5] for word in review.name.split()} - _EMPTY_STEMS
-    return [name for name in names if name in usual or name in coded or headers.key(name)[:5] in stems]
-
-
-def _holds(coding: Json, cells: pa.Array) -> bool:
-    codes = codes_of_values(coding, cells[:1000])
-    return bool((codes > Code.UNCODED).sum() > 9 * (codes == UNKNOWN).sum())
+    encoded = reviewers.dictionary_encode()
+    names = [name.strip() or (options.reviewer or "").strip() for name in encoded.dictionary.to_pylist()]
+    named = np.array(names, object)[encoded.indices.to_numpy()]
+    distinct = Labels(pairs.ids, codes, np.full(len(codes), options.final), named).keep(is_counted)
+    labels = distinct if options.blank_clears else distinct.keep(distinct.codes != Code.UNCODED)
+    return Received(labels, len(distinct) - len(labels), len(codes) - len(distinct), options.dry_run)

@@ -9,6 +9,7 @@ from labelplan.features.labels.codes import Word
 from labelplan.features.labels.schemas import (
     CurrentLabel,
     EntryResponse,
+    ExportQuery,
     IdsQuery,
     LabelsRequest,
     LedgerLine,
@@ -43,10 +44,25 @@ def add_labels(call: Caller, review_id: str, upload: Uploaded) -> EntryResponse 
 
 @router.get("/reviews/{review_id}/labels")
 def list_labels(
-    call: Caller, review_id: str, paging: Paging, value: Word | None = None
+    call: Caller,
+    review_id: str,
+    paging: Paging,
+    value: Word | None = None,
+    final: bool | None = None,
+    reviewer: str | None = None,
 ) -> Page[CurrentLabel]:
-    """Each labelled document's present code, in the order of first labelling."""
-    return listing.list_labels(call, call.get(Review, review_id), paging, value)
+    """Each labelled document's present label, in the order of first labelling."""
+    return listing.list_labels(call, call.get(Review, review_id), paging, value, final, reviewer)
+
+
+@router.get(
+    "/reviews/{review_id}/labels/export",
+    responses={200: {"content": {"text/plain": {}, "text/csv": {}}}},
+    response_class=Response,
+)
+def export_labels(call: Caller, review_id: str, query: Annotated[ExportQuery, Query()]) -> Response:
+    """Every present label as a load file, with its value, tier and reviewer."""
+    return listing.export_labels(call, call.get(Review, review_id), query)
 
 
 @router.get("/reviews/{review_id}/ids", responses=ID_FORMATS)
@@ -57,7 +73,7 @@ def download_coded_ids(call: Caller, review_id: str, query: Annotated[IdsQuery, 
 
 @router.get("/reviews/{review_id}/history")
 def list_history(call: Caller, review_id: str, paging: Paging, id: str | None = None) -> Page[LedgerLine]:
-    """Every label that was added, changed or withdrawn, oldest first; with `id`, those of one document."""
+    """Every line of the ledger, oldest first; with `id`, those of one document."""
     return listing.list_lines(call, call.get(Review, review_id), paging, id)
 
 
@@ -65,7 +81,7 @@ def list_history(call: Caller, review_id: str, paging: Paging, id: str | None = 
 def list_ledger_entries(call: Caller, review_id: str, paging: Paging) -> Page[EntryResponse]:
     """What each request for labels did, newest first."""
     of_review = LedgerEntry.review_id == call.get(Review, review_id).id
-    return page(call, paging, LedgerEntry, service.describe, of_review)
+    return page(call, paging, LedgerEntry, service.describe, of_review, ~LedgerEntry.dry_run)
 
 
 @router.get("/reviews/{review_id}/ledger/{entry_id}")

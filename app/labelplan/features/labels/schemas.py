@@ -52,22 +52,32 @@ class Label(Body):
     id: str
     value: Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | bool | int | None)]
     """`positive`, `negative`, `neutral`, or one of the review's coding values. Null or blank is uncoded."""
+    reviewer: Annotated[str, Field(max_length=200)] | None = None
 
 
-class LabelsRequest(Body):
+class LabelOptions(Body):
+    blank_clears: bool = False
+    """Whether a blank value withdraws a document's label. Unless told, it leaves the label alone."""
+    final: bool = False
+    """Whether these labels settle the question. A first-pass label never replaces a final one."""
+    reviewer: Name | None = None
+    """Who gave the labels that name no reviewer of their own."""
+    dry_run: bool = False
+    """Whether only to report what would happen, and change no label."""
+
+
+class LabelsRequest(LabelOptions):
     model_config = example(
         {"labels": [{"id": "MAIL0001", "value": "positive"}, {"id": "MAIL0002", "value": "Not Responsive"}]}
     )
 
     labels: list[Label]
-    blank_clears: bool = False
-    """Whether a blank value withdraws a document's label. Unless told, it leaves the label alone."""
 
 
-class OverlayOptions(TableOptions):
+class OverlayOptions(TableOptions, LabelOptions):
     id_column: ColumnName | None = None
     value_column: ColumnName | None = Field(default=None, description="The column of coding values.")
-    blank_clears: bool = Field(default=False, description="Whether a blank value withdraws a label.")
+    reviewer_column: ColumnName | None = Field(default=None, description="The column of reviewers' names.")
 
 
 class LabelCounts(ResponseModel):
@@ -77,17 +87,25 @@ class LabelCounts(ResponseModel):
 
 
 class EntrySummary(ResponseModel):
-    """`received` is the sum of the six counts after it."""
+    """`received` is the sum of the eight counts after it."""
 
     received: int
     added: int
     changed: int
     cleared: int
+    confirmed: int = 0
+    """Labels that keep the document's code, and are final or come from another reviewer."""
+    protected: int = 0
+    """First-pass labels that were passed over because they contradict a final one."""
     unchanged: int
     blank: int
     """Rows without a value, which changed nothing."""
     repeated: int
     """Further rows of an ID."""
+    read: LabelCounts | None = None
+    """What the request's values were taken to mean. Null in entries of release 1.0.0."""
+    final: bool = False
+    dry_run: bool = False
     counts: LabelCounts
     """The review's totals afterwards."""
     file: dict[str, Any] | None
@@ -106,11 +124,25 @@ class IdsQuery(DownloadOptions):
     value: Word | Literal["unlabeled"] = "positive"
     sample_id: str | None = None
     """Only documents of this sample, in its order."""
+    final: bool | None = None
+    """Only documents with a final label, or only those without."""
+    reviewer: Name | None = None
+    """Only documents whose present label is this reviewer's."""
+
+
+class ExportQuery(Body):
+    format: Literal["csv", "dat"] = "csv"
+    id_header: Name = "id"
+    """The header of the ID column, such as `Control Number`."""
+    bom: bool | None = None
+    """Whether to start with a byte-order mark. Unless told, only a DAT does."""
 
 
 class CurrentLabel(ResponseModel):
     id: str
     value: Word
+    final: bool
+    reviewer: str | None
 
 
 class LedgerLine(ResponseModel):
@@ -119,6 +151,8 @@ class LedgerLine(ResponseModel):
     value: Word | None
     """Null where a label was withdrawn."""
     previous: Word | None
+    final: bool
+    reviewer: str | None
     entry_id: str
     key_id: str
     created_at: datetime

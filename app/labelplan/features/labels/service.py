@@ -1,8 +1,10 @@
 from labelplan.core.call import Call
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels import ledger
+from labelplan.features.labels.ordering import refuse_while_loading
+from labelplan.features.labels.pairs import Known
 from labelplan.features.labels.params import OverlayParams
-from labelplan.features.labels.reading import Known, read_json
+from labelplan.features.labels.reading import read_json
 from labelplan.features.labels.schemas import EntryResponse, LabelsRequest, OverlayOptions
 from labelplan.http.uploads import Upload
 from labelplan.jobs import service as jobs
@@ -13,6 +15,7 @@ from labelplan.tables.reviews import Review
 
 
 def add_labels(call: Call, review: Review, request: LabelsRequest) -> EntryResponse:
+    refuse_while_loading(call.db, review, OverlayParams.kind)
     snapshot = snapshot_of(call, call.get(Corpus, review.corpus_id))
     comparison = ledger.compare(call.db, review, read_json(request, review, Known(snapshot.ids)))
     return describe(ledger.append(call.db, review, comparison, call.key_id))

@@ -18,6 +18,8 @@ class ReviewRequest(Body):
 
 class ReviewCounts(LabelCounts):
     labeled: int
+    final: int
+    """Of the labelled, those whose label is final."""
     unlabeled: int
     documents: int
 
@@ -45,7 +47,7 @@ class ReviewResponse(ResponseModel):
     coding: Coding
     counts: ReviewCounts
     ledger_position: int
-    """Goes up by one for each label that is added, changed or withdrawn."""
+    """Goes up by one for each label that is added, changed, confirmed or withdrawn."""
     control_sets: list[ControlSetResponse]
     created_at: datetime
 

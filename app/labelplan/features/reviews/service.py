@@ -63,6 +63,7 @@ def counts_of(call: Call, review: Review) -> ReviewCounts:
         negative=review.negative,
         neutral=review.neutral,
         labeled=labeled,
+        final=review.final,
         unlabeled=documents - labeled,
         documents=documents,
     )

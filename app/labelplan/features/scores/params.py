@@ -1,19 +1,14 @@
 """The jobs that change a review's scores."""
 
+from labelplan.features.labels.ordering import InOrderParams
 from labelplan.features.scores.schemas import ScoreFileOptions
-from labelplan.jobs.params import ReviewJobParams
 
 
-class RankingParams(ReviewJobParams):
-    def lane(self, corpus_id: str) -> str:
-        return f"ranking:{self.review_id}"
-
-
-class ScoringParams(RankingParams):
+class ScoringParams(InOrderParams):
     kind = "scoring"
 
 
-class ScoreFileParams(RankingParams):
+class ScoreFileParams(InOrderParams):
     kind = "scores"
 
     filename: str

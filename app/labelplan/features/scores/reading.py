@@ -9,17 +9,15 @@ import pyarrow.compute as pc
 
 from labelplan.errors import InvalidInput
 from labelplan.features.corpora.snapshot import Snapshot
-from labelplan.features.labels.pairs import Known, Pairs, read_pairs
+from labelplan.features.labels.pairs import Known, Pairs, read_columns, value_columns
+from labelplan.features.scores import columns
 from labelplan.features.scores.lookup import Scores
 from labelplan.features.scores.numbers import read_numbers
 from labelplan.features.scores.schemas import ScoreFileOptions, ScoresRequest
-from labelplan.loadfiles import headers
 from labelplan.loadfiles.limits import Limits
 from labelplan.loadfiles.rows import Mask
 from labelplan.loadfiles.tables import open_table
 from labelplan.tables.base import Json
-
-_SCORE_WORDS = ("score", "rank", "prediction", "probability")
 
 
 def read_json(request: ScoresRequest, snapshot: Snapshot) -> Scores:
@@ -39,17 +37,18 @@ def read_file(
 ) -> tuple[Scores, Json]:
     """Returns a score for each row of the snapshot, and how the file was read."""
     with open_table(path, filename, options, limits, [options.id_column]) as table:
-        pairs = read_pairs(
-            table, "score", options.id_column, "score_column", options.score_column, _score_columns, progress
+        named = {"score_column": options.score_column}
+        read = read_columns(table, options.id_column, named, columns.could_hold, progress)
+        is_alone = len(value_columns(table, read.id_column)) == 1
+        pairs = read.pairs("score", "score_column", list if is_alone else columns.choose)
+    scores = _by_row(pairs, *read_numbers(pairs.values), snapshot, filename)
+    if not options.score_column and columns.are_positions(pairs.value_name, scores):
+        raise InvalidInput(
+            f"{table.name}: the column '{pairs.value_name}' may hold positions in a ranking. "
+            "If 1 is the best, negate it. If higher is better, name it in options.score_column. "
+            "No score was recorded."
         )
-        scores = _by_row(pairs, *read_numbers(pairs.values), snapshot, filename)
-        if not options.score_column and _are_positions(scores):
-            raise InvalidInput(
-                f"{table.name}: the column '{pairs.value_name}' counts 1, 2, 3 and so on, as places in a "
-                "ranking do. If 1 is the best, negate it. If higher is better, name it in "
-                "options.score_column. No score was recorded."
-            )
-        return scores, {"name": filename} | pairs.file
+    return scores, {"name": filename} | pairs.file
 
 
 def _by_row(pairs: Pairs, values: Scores, is_unreadable: Mask, snapshot: Snapshot, source: str) -> Scores:
@@ -61,13 +60,3 @@ def _by_row(pairs: Pairs, values: Scores, is_unreadable: Mask, snapshot: Snapsho
     indices = pc.index_in(snapshot.ids, pairs.ids.filter(is_counted)).fill_null(-1).to_numpy()
     scores: Scores = np.append(values[is_counted], np.nan)[indices]
     return scores
-
-
-def _score_columns(columns: dict[str, pa.Array]) -> list[str]:
-    return [name for name in columns if any(word in headers.key(name) for word in _SCORE_WORDS)]
-
-
-def _are_positions(values: Scores) -> bool:
-    """Positions run 1, 2, 3 or, with a tie, 1, 2, 2, 4. Taken for scores, they would put the worst first."""
-    given = np.sort(values[~np.isnan(values)])
-    return len(np.unique(given)) > 2 and np.array_equal(given, np.searchsorted(given, given) + 1)

@@ -8,6 +8,7 @@ from sqlalchemy import delete
 from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.corpora.service import snapshot_of
+from labelplan.features.labels.ordering import refuse_while_loading
 from labelplan.features.scores import lookup
 from labelplan.features.scores.params import ScoreFileParams, ScoringParams
 from labelplan.features.scores.reading import read_json
@@ -48,6 +49,7 @@ def start_scoring(call: Call, review: Review) -> JobResponse:
 
 
 def put_scores(call: Call, review: Review, request: ScoresRequest) -> ScoresSummary:
+    refuse_while_loading(call.db, review, ScoreFileParams.kind)
     snapshot = snapshot_of(call, call.get(Corpus, review.corpus_id))
     scores = lookup.new_scores(review, "platform", snapshot.version, 0, read_json(request, snapshot))
     lookup.replace_scores(call.db, scores)
@@ -55,7 +57,6 @@ def put_scores(call: Call, review: Review, request: ScoresRequest) -> ScoresSumm
 
 
 def submit_file(call: Call, review: Review, upload: Upload) -> JobResponse:
-    """In the lane of the review's batches, so that one asked for next follows these scores."""
     upload.expect("file", "options")
     params = ScoreFileParams(
         review_id=review.id,
@@ -66,6 +67,7 @@ def submit_file(call: Call, review: Review, upload: Upload) -> JobResponse:
 
 
 def drop_platform_scores(call: Call, review: Review) -> None:
+    refuse_while_loading(call.db, review, ScoreFileParams.kind)
     call.db.execute(delete(ScoreSet).where(ScoreSet.review_id == review.id, ScoreSet.source == "platform"))
 
 
