@@ -93,14 +93,25 @@ class Postgres(Server):
 
 
 class Redis(Server):
-    def __init__(self):
+    """With `tls_name` it also speaks TLS on `tls_port`, under a self-signed `certificate` for that name."""
+
+    def __init__(self, tls_name=None):
         self.program = need(shutil.which("redis-server"), "redis-server")
         self.folder = Path(tempfile.mkdtemp(prefix="labelplan-redis-"))
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.options = f"--bind 127.0.0.1 --port {self.port}"
+        if tls_name:
+            self.tls_port, self.certificate = free_port(), self.folder / "cert"
+            request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert"
+            request += f" -subj /CN=test -addext subjectAltName={tls_name}"
+            openssl = need(shutil.which("openssl"), "openssl")
+            subprocess.run([openssl, *request.split()], cwd=self.folder, check=True, capture_output=True)
+            self.options += f" --tls-port {self.tls_port} --tls-cert-file cert --tls-key-file key"
+            self.options += " --tls-auth-clients no"
 
     def start(self):
-        command = [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = [self.program, *self.options.split(), "--save", ""]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         with redis.Redis.from_url(self.url) as client:
             eventually(client.ping, errors=redis.ConnectionError)

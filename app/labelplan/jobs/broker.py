@@ -13,6 +13,10 @@ _MAX_UNREAD = 64
 
 
 def celery_app(broker_url: str) -> Celery:
+    if broker_url.lower().startswith("rediss://"):
+        # Celery's default is to verify nothing. The URL's own options come later, and so prevail.
+        address, _, options = broker_url.partition("?")
+        broker_url = f"{address}?ssl_cert_reqs=required&ssl_check_hostname=true&{options}"
     app = Celery("labelplan", set_as_current=False)
     app.conf.update(
         # Unlike `broker_url`, these do not yield to another program's CELERY_BROKER_URL.
