@@ -30,21 +30,28 @@ class Blobs:
     def folder(self, corpus_id: str) -> Path:
         return self.corpora / corpus_id
 
+    def area(self, corpus_id: str, name: str) -> Path:
+        """Makes the area again if it is gone, since many ways of copying drop empty folders."""
+        area = self.folder(corpus_id) / name
+        with suppress(OSError):
+            area.mkdir()
+        return area
+
     def inputs(self, corpus_id: str, job_id: str) -> Path:
-        return self.folder(corpus_id) / "inputs" / job_id
+        return self.area(corpus_id, "inputs") / job_id
 
     def scratch(self, corpus_id: str, job_id: str, attempt: int) -> Path:
-        return self.folder(corpus_id) / "scratch" / f"{job_id}-{attempt}"
+        return self.area(corpus_id, "scratch") / f"{job_id}-{attempt}"
 
     def outputs(self, corpus_id: str, job_id: str, attempt: int) -> Path:
-        return self.folder(corpus_id) / "outputs" / f"{job_id}-{attempt}"
+        return self.area(corpus_id, "outputs") / f"{job_id}-{attempt}"
 
     def cache(self, corpus_id: str) -> Path:
-        return self.folder(corpus_id) / "cache"
+        return self.area(corpus_id, "cache")
 
     def create(self, corpus_id: str) -> None:
         for area in AREAS:
-            (self.folder(corpus_id) / area).mkdir(parents=True)
+            (self.folder(corpus_id) / area).mkdir(parents=True, exist_ok=True)
         make_durable(self.folder(corpus_id))
 
     def temporary_file(self) -> IO[bytes]:

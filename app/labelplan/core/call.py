@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy.exc import InvalidRequestError
-
+from labelplan.core import locks
 from labelplan.core.runtime import Runtime
 from labelplan.tables.base import OfCorpus, OwnedT, get_owned
 from labelplan.tables.corpora import Corpus
@@ -26,7 +25,9 @@ class Call:
     def get(self, table: type[OwnedT], record_id: str) -> OwnedT:
         """Returns the caller's record, or raises a 404."""
         record = get_owned(self.db, table, record_id, self.tenant)
-        self.corpus_id = self.corpus_id or (record.corpus_id if isinstance(record, OfCorpus) else record.id)
+        if self.corpus_id is None and isinstance(record, Corpus | OfCorpus):
+            self.corpus_id = record.corpus_id if isinstance(record, OfCorpus) else record.id
+            self.db.info[locks.CORPUS] = self.corpus_id
         return record
 
     @contextmanager
@@ -37,14 +38,14 @@ class Call:
             try:
                 yield
                 self.db.flush()
-            except Exception as error:
+            except Exception:
                 # Not after a failed commit, which may have gone through: the sweeper judges that case.
                 for undo in self.after_refusal:
                     undo()
-                if isinstance(error, FileNotFoundError | InvalidRequestError) and self.corpus_id:
+                if corpus_id := self.db.info.get(locks.CORPUS):
                     # If the corpus was deleted under the call, this raises the 404 that is due.
                     self.db.close()
-                    self.get(Corpus, self.corpus_id)
+                    self.get(Corpus, corpus_id)
                 raise
             self.db.commit()
         for step in self.after_commit:

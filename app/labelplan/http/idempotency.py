@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from fastapi import Response
 from pydantic import BaseModel
-from sqlalchemy import delete
+from sqlalchemy import delete, select, tuple_
 
 from labelplan.core.call import Call
 from labelplan.errors import InvalidInput
@@ -46,7 +46,11 @@ class Idempotency:
         return response
 
     def remember(self, response: Response) -> None:
-        self.call.db.execute(delete(StoredResponse).where(StoredResponse.created_at < now() - KEPT_FOR))
+        key = (StoredResponse.tenant, StoredResponse.key_digest)
+        expired = select(*key).where(StoredResponse.created_at < now() - KEPT_FOR)
+        # These are of any corpus, so to wait for one could deadlock with that corpus's deletion.
+        unlocked = expired.with_for_update(skip_locked=True).correlate(None)
+        self.call.db.execute(delete(StoredResponse).where(tuple_(*key).in_(unlocked)))
         self.call.db.add(
             StoredResponse(
                 tenant=self.call.tenant,

@@ -23,6 +23,15 @@ def clean_up_after(runtime: Runtime, job: Job) -> None:
     _remove_unless_needed(runtime.blobs.outputs(job.corpus_id, job.id, job.attempt), state)
 
 
+def restore_empty_corpora(runtime: Runtime) -> None:
+    """A corpus with no import has no file, so a copy of the data folder may lack its whole folder."""
+    with runtime.session() as db:
+        empty = db.scalars(select(Corpus.id).where(Corpus.version == 0)).all()
+    for corpus_id in empty:
+        if not runtime.blobs.folder(corpus_id).exists():
+            runtime.blobs.create(corpus_id)
+
+
 def clean_up_all(runtime: Runtime) -> None:
     """Removes what a killed process left. Folders are listed before the database is asked about them."""
     for folder in runtime.blobs.trash.iterdir():
@@ -47,7 +56,7 @@ def _was_never_filled_or_is_deleted(runtime: Runtime, folder: Path) -> bool:
 
 
 def _clean_up_corpus(runtime: Runtime, corpus: Path) -> None:
-    folders = [folder for area in ("inputs", "scratch", "outputs") for folder in (corpus / area).iterdir()]
+    folders = [folder for area in ("inputs", "scratch", "outputs") for folder in corpus.glob(f"{area}/*")]
     with runtime.session() as db:
         states = {state.id: state for state in db.execute(_STATE.where(Job.corpus_id == corpus.name))}
     for folder in folders:

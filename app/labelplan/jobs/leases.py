@@ -99,29 +99,28 @@ def take_back(runtime: Runtime, which: ColumnElement[bool], *, crashed: bool) ->
     """Requeues running jobs whose worker is gone, or fail those that have lost too many."""
     lost = (Job.status == "running") & which
     with runtime.session() as db:
-        if db.scalar(select(Job.id).where(lost).limit(1)) is None:
-            return
+        corpora = db.scalars(select(Job.corpus_id).where(lost).distinct()).all()
     limit = runtime.settings.max_crashes
     reason = LabelplanError(
         f"Its worker died, hung or lost the database {limit} times, so the job was given up. The usual cause "
         "is too little memory: use a smaller population or a larger machine."
     )
-    with runtime.transaction() as db:
-        if crashed:
-            hopeless = update(Job).where(lost, Job.crashes >= limit - 1)
-            db.execute(
-                hopeless.values(status="failed", crashes=limit, error=reason.problem(), ended_at=now())
-            )
-        db.execute(update(Job).where(lost).values(status="queued", crashes=Job.crashes + int(crashed)))
+    failed = {"status": "failed", "crashes": limit, "error": reason.problem(), "ended_at": now()}
+    for corpus_id in corpora:
+        change = update(Job).where(lost, Job.corpus_id == corpus_id)
+        with runtime.transaction(corpus_id) as db:
+            if crashed:
+                db.execute(change.where(Job.crashes >= limit - 1).values(failed))
+            db.execute(change.values(status="queued", crashes=Job.crashes + int(crashed)))
 
 
 def drop_orphaned_subjobs(runtime: Runtime) -> None:
     """Deletes the sub-jobs of any job that failed or was cancelled."""
     parent = aliased(Job)
     ended = exists().where(parent.id == Job.parent_id, parent.status.not_in(OPEN))
-    orphans = select(Job.parent_id).where(Job.parent_id.is_not(None), ended).distinct()
+    orphans = select(Job.corpus_id, Job.parent_id).where(Job.parent_id.is_not(None), ended).distinct()
     with runtime.session() as db:
-        parents = db.scalars(orphans).all()
-    if parents:
-        with runtime.transaction() as db:
-            db.execute(delete(Job).where(Job.parent_id.in_(parents)))
+        parents = db.execute(orphans).all()
+    for corpus_id, parent_id in parents:
+        with runtime.transaction(corpus_id) as db:
+            db.execute(delete(Job).where(Job.parent_id == parent_id))

@@ -28,6 +28,7 @@ def sweep(runtime: Runtime) -> None:
 @contextmanager
 def sweeping(runtime: Runtime) -> Iterator[None]:
     settings = runtime.settings
+    cleanup.restore_empty_corpora(runtime)
     with (
         every(min(2, settings.lease_seconds / 4), lambda: sweep(runtime)),
         every(settings.stray_seconds / 4, lambda: cleanup.clean_up_all(runtime)),

@@ -56,13 +56,14 @@ def restore_from(source: Path, live: Runtime) -> int:
         tables = _open_folder(Path(scratch))
         migrate(tables.engine)
         with tables.engine.connect() as reading, live.engine.begin() as writing:
-            corpora = reading.scalars(select(Corpus.id)).all()
-            for corpus_id in corpora:
+            corpora = reading.execute(select(Corpus.id, Corpus.version)).all()
+            for corpus_id, version in corpora:
                 remove(live.blobs.folder(corpus_id))
                 live.blobs.create(corpus_id)
-                shutil.copytree(
-                    source / "corpora" / corpus_id, live.blobs.folder(corpus_id), dirs_exist_ok=True
-                )
+                files = source / "corpora" / corpus_id
+                # A copy of the backup may have dropped the folder of a corpus that has no file.
+                if version or files.exists():
+                    shutil.copytree(files, live.blobs.folder(corpus_id), dirs_exist_ok=True)
             _copy_key_file(source, live.settings.data_dir)
             make_durable(live.blobs.corpora)
             _copy_tables(reading, writing)

@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from io import BytesIO
-from threading import Barrier
+from threading import Barrier, Event
 from unittest.mock import Mock
 
 import numpy as np
@@ -25,6 +25,7 @@ from labelplan_worker.runtime.subjobs import share
 from labelplan_worker.runtime.worker import Worker
 from tests.faults.faults import small_disk
 from tests.support.jobs import any_params, claimant, handling, queue_job, run_one
+from tests.support.races import is_blocked, listening
 from tests.support.servers import eventually
 
 
@@ -204,17 +205,28 @@ def test_a_worker_with_the_wrong_data_folder_says_so(idle, tmp_path):
 
 
 def test_deleting_a_corpus_waits_for_a_finishing_job_without_a_deadlock(idle):
-    with ThreadPoolExecutor(1) as pool:
-        deletions = []
+    engine, has_begun = idle.runtime.engine, Event()
+    deletions, finished = [], []
 
-        def finish(db):
-            deletions.append(pool.submit(idle.api.delete, f"/v1/corpora/{idle.corpus}"))
-            time.sleep(0.4)
-            lock(db, db.get_one(Corpus, idle.corpus))
+    def before_statement(connection, cursor, statement, *_):
+        if statement.startswith("DELETE FROM corpora"):
+            has_begun.set()
 
-        queue_job(idle, idle.api, idle.corpus)
-        with handling(test=lambda job: finish):
-            run_one(idle)
+    def finish(db):
+        deletions.append(pool.submit(idle.api.delete, f"/v1/corpora/{idle.corpus}"))
+        # SQLite cannot say who waits, but there this transaction holds the only lock.
+        eventually(has_begun.is_set if engine.name == "sqlite" else lambda: is_blocked(engine))
+        lock(db, db.get_one(Corpus, idle.corpus))
+        finished.append(not deletions[0].done())
+
+    queue_job(idle, idle.api, idle.corpus)
+    with (
+        listening(engine, before_cursor_execute=before_statement),
+        ThreadPoolExecutor(1) as pool,
+        handling(test=lambda job: finish),
+    ):
+        run_one(idle)
+    assert finished == [True]
     assert [deletion.result().status_code for deletion in deletions] == [204]
 
 

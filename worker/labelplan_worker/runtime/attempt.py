@@ -61,12 +61,15 @@ class Attempt:
         self.id, self.tenant, self.corpus_id = job.id, job.tenant, job.corpus_id
         self.inputs = runtime.blobs.inputs(job.corpus_id, job.id)
         """The files given to `jobs.submit`."""
-        self.cache = runtime.blobs.cache(job.corpus_id)
         self.progress = self._reported = job.progress
         self._held = True
 
     def params(self, model: type[ParamsT]) -> ParamsT:
         return model.model_validate(self.record.params)
+
+    @property
+    def cache(self) -> Path:
+        return self.runtime.blobs.cache(self.corpus_id)
 
     @cached_property
     def scratch(self) -> Path:

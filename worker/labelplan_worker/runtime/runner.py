@@ -93,9 +93,9 @@ def _handle(attempt: Attempt) -> Finish:
 
 def _succeed(attempt: Attempt, finish: Finish) -> str:
     total = attempt.progress["total"] or 1
-    with attempt.runtime.transaction() as db:
+    with attempt.runtime.transaction(attempt.corpus_id) as db:
         done = {"stage": "done", "done": total, "total": total}
-        # The job's row first: it is the lock that keeps a cancellation or a second attempt out.
+        # This comes before the result, since it keeps a cancellation or a second attempt out.
         if not leases.write(db, attempt.record, status="succeeded", ended_at=now(), progress=done):
             return "interrupted"
         db.get_one(Job, attempt.id).result_url = finish(db)

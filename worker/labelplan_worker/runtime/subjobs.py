@@ -33,7 +33,7 @@ def _set_subjobs(job: Attempt, subjobs: Sequence[JobParams]) -> None:
     inherited = {
         name: getattr(job.record, name) for name in ("tenant", "corpus_id", "key_id", "queue", "extra")
     }
-    with job.runtime.transaction() as db:
+    with job.runtime.transaction(job.corpus_id) as db:
         if not leases.write(db, job.record, progress=job.progress):
             raise Cancelled
         db.execute(delete(Job).where(Job.parent_id == job.id))

@@ -8,7 +8,6 @@ from labelplan.features.corpora.snapshot import Snapshot, open_snapshot
 from labelplan.http.paging import PageRequest, bad_cursor
 from labelplan.kit.schemas import Page
 from labelplan.tables.corpora import Corpus
-from labelplan.tables.jobs import Job
 
 _PAGE_CHARACTERS = 32_000_000
 
@@ -24,8 +23,6 @@ def create_corpus(call: Call, name: str) -> Corpus:
 
 
 def delete_corpus(call: Call, corpus: Corpus) -> None:
-    # A job that is finishing holds its own row and then wants the corpus's. The other order would deadlock.
-    call.db.execute(delete(Job).where(Job.corpus_id == corpus.id))
     call.db.execute(delete(Corpus).where(Corpus.id == corpus.id))
     call.after_commit.append(lambda: call.blobs.delete(corpus.id))
 

@@ -104,7 +104,7 @@ def _read(call: Call, validation: Validation, upload: Upload, known: Known) -> R
     unpacked = min(call.settings.max_unpacked_bytes, MAX_OVERLAY_BYTES)
     limits = call.settings.model_copy(update={"max_unpacked_bytes": unpacked})
     # In the corpus's scratch folder, which is swept if this process dies.
-    with TemporaryDirectory(dir=call.blobs.folder(validation.corpus_id) / "scratch") as folder:
+    with TemporaryDirectory(dir=call.blobs.area(validation.corpus_id, "scratch")) as folder:
         path, name = Path(folder) / "file", upload.filenames.get("file", "file")
         with path.open("wb") as copy:
             shutil.copyfileobj(source, copy)
