@@ -1,18 +1,19 @@
-"""Fifty clients poll and calculate, on an idle service and then during a large import and selection.
+"""Fifty clients poll and calculate, on an idle service and then during heavy requests and large jobs.
 
-python -m benchmarks.load CORPUS.jsonl.gz [--rows 1000000] [--deployment embedded scaled] [--pause 0.25]
+python -m benchmarks.load [CORPUS.jsonl.gz] [--rows 1000000] [--deployment embedded scaled] [--pause 0.25]
 
-The service is started here, on loopback, and stopped at the end.
+Without a corpus it runs only the heavy requests. The service is started here, on loopback, and then stopped.
 """
 
 import argparse
 import asyncio
+import gzip
 import json
 import random
 import re
 import tempfile
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, Self
@@ -22,9 +23,10 @@ import psutil
 
 from benchmarks.imports import timed_import, write_dat
 from tests.support.deployments import Deployment, deployed
+from tests.support.documents import documents
 
 CLIENTS, LONG_POLLS, SELECTION = 50, 500, {"size": 1000, "seed": 1}
-Answers = list[tuple[int, float]]
+Timings = list[tuple[int, float]]
 """Status and seconds."""
 
 
@@ -64,9 +66,9 @@ def next_request(rng: random.Random, job: str) -> tuple[str, dict[str, Any] | No
     return rng.choice(calculations) if rng.random() < 0.5 else (f"/v1/jobs/{job}", None)
 
 
-async def under_clients(deployment: Deployment, job: str, pause: float, work: Awaitable[Any]) -> Answers:
+async def under_clients(deployment: Deployment, job: str, pause: float, work: Awaitable[Any]) -> Timings:
     """What the clients see while `work` goes on. Each waits `pause` seconds, on average, between requests."""
-    answers: Answers = []
+    timings: Timings = []
     working = asyncio.ensure_future(work)
 
     async def client(rng: random.Random) -> None:
@@ -75,23 +77,56 @@ async def under_clients(deployment: Deployment, job: str, pause: float, work: Aw
                 await asyncio.sleep(rng.uniform(0, 2 * pause))
                 request, began = next_request(rng, job), time.perf_counter()
                 status, _ = await connection.ask(*request)
-                answers.append((status, time.perf_counter() - began))
+                timings.append((status, time.perf_counter() - began))
 
     await asyncio.gather(working, *(client(random.Random()) for _ in range(CLIENTS)))
-    return answers
+    return timings
 
 
-async def compare(deployment: Deployment, dat: Path, pause: float, idle_seconds: float) -> str:
-    """Returns the corpus that it filled."""
-    api = deployment.api
-    api.corpus([{"id": "a", "text": "A job to poll."}])
-    job, corpus = api.ok("GET", "/v1/jobs")["items"][0]["id"], api.corpus()
-    await under_clients(deployment, job, pause, asyncio.sleep(1))
-    phases = {
-        "idle": lambda: time.sleep(idle_seconds),
-        "import": lambda: timed_import(deployment, corpus, dat),
-        "selection": lambda: api.run(f"/v1/corpora/{corpus}/selections", json=SELECTION),
+def heavy_requests(deployment: Deployment, seconds: float) -> dict[str, Callable[[], object]]:
+    """Each is inside the limits, is refused in the end, and is sent again and again for `seconds`."""
+    api, mail = deployment.api, documents(200)
+    corpus = api.corpus(mail)
+    review = api.review(corpus)
+    api.label(review, {each["id"]: each["topic"] == "pricing" for each in mail[:60]})
+    validation = api.run(f"/v1/reviews/{review}/validations", json={"target_recall": 0.3, "size": 30})["id"]
+
+    def repeated(path: str, status: int, **request: Any) -> Callable[[], None]:
+        def send() -> None:
+            deadline = time.monotonic() + seconds
+            while time.monotonic() < deadline:
+                api.refused("POST", path, status, **request)
+
+        return send
+
+    def encoded(value: object) -> bytes:
+        return json.dumps(value, separators=(",", ":")).encode()
+
+    labels = encoded({"labels": [{"id": f"UNKNOWN{n:07}", "value": "positive"} for n in range(575_000)]})
+    keys = encoded({f"key{n}": 0 for n in range(1_000_000)})
+    nested = b'{"size":1,"already_labeled":[' + (b"[" * 100 + b"]" * 100 + b",") * 100_000 + b"0]}"
+    overlay = {"file": ("coding.csv.gz", gzip.compress(b"id,value\n" + b"x,Yes\n" * 2_000_001))}
+    selections = f"/v1/corpora/{corpus}/selections"
+    return {
+        "24 MB of unknown labels": repeated(f"/v1/reviews/{review}/labels", 422, content=labels),
+        "a million keys": repeated(selections, 422, content=keys),
+        "20 MB of nested lists": repeated(selections, 422, content=nested),
+        "30 million levels": repeated(selections, 400, content=b"[" * 30_000_000),
+        "two million bad rows": repeated(f"/v1/validations/{validation}/labels", 413, files=overlay),
     }
+
+
+def large_jobs(deployment: Deployment, corpus: str, dat: Path) -> dict[str, Callable[[], object]]:
+    return {
+        "import": lambda: timed_import(deployment, corpus, dat),
+        "selection": lambda: deployment.api.run(f"/v1/corpora/{corpus}/selections", json=SELECTION),
+    }
+
+
+async def compare(deployment: Deployment, phases: dict[str, Callable[[], object]], pause: float) -> None:
+    """The first phase is the idle one."""
+    job = deployment.api.ok("GET", "/v1/jobs")["items"][0]["id"]
+    await under_clients(deployment, job, pause, asyncio.sleep(1))
     idle = 0.0
     for name, work in phases.items():
         began = time.perf_counter()
@@ -106,7 +141,6 @@ async def compare(deployment: Deployment, dat: Path, pause: float, idle_seconds:
             f"{sum(status != 200 for status in statuses)} not 200",
             flush=True,
         )
-    return corpus
 
 
 def database_connections(deployment: Deployment, server: psutil.Process) -> int:
@@ -146,7 +180,9 @@ async def long_polls(deployment: Deployment, corpus: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="JSON Lines with `text`, from which the mails are made")
+    parser.add_argument(
+        "corpus", nargs="?", type=Path, help="JSON Lines with `text`, from which the mails are made"
+    )
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument(
         "--deployment", nargs="+", choices=["embedded", "scaled"], default=["embedded", "scaled"]
@@ -157,14 +193,19 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         dat = arguments.dat or Path(folder) / "mail.dat"
-        if not dat.exists():
+        if arguments.corpus and not dat.exists():
             write_dat(arguments.corpus, arguments.rows, dat)
         for kind in arguments.deployment:
             print(kind)
             with deployed(kind, Path(folder) / kind) as deployment:
+                phases = {"idle": lambda: time.sleep(arguments.idle_seconds)}
+                phases |= heavy_requests(deployment, arguments.idle_seconds)
                 for pause in arguments.pause:
-                    corpus = asyncio.run(compare(deployment, dat, pause, arguments.idle_seconds))
-                asyncio.run(long_polls(deployment, corpus))
+                    corpus = deployment.api.corpus()
+                    jobs = large_jobs(deployment, corpus, dat) if arguments.corpus else {}
+                    asyncio.run(compare(deployment, phases | jobs, pause))
+                if arguments.corpus:
+                    asyncio.run(long_polls(deployment, corpus))
 
 
 if __name__ == "__main__":

@@ -85,6 +85,12 @@ def test_a_body_of_many_faults_is_read_only_to_the_first(sqlite_api, path, body,
     assert field in error["field"]
 
 
+def test_a_forms_options_are_small(sqlite_api):
+    form = {"file": ("a.csv", b"id\n1"), "options": (None, b" " * 2**18 + b"{}")}
+    path = f"/v1/corpora/{sqlite_api.corpus()}/imports"
+    assert "`options` is over" in sqlite_api.refused("POST", path, 413, files=form)
+
+
 def test_one_tenants_slow_requests_leave_threads_for_the_others(strict, monkeypatch):
     release, began = Event(), []
 

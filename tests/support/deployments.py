@@ -4,7 +4,7 @@ import os
 import secrets
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -75,7 +75,12 @@ class Deployment:
         """The Celery workers, or the embedded child."""
         if self.redis:
             return [psutil.Process(worker.pid) for worker in self.workers if worker.poll() is None]
-        return psutil.Process(self.server.pid).children()
+        workers = []
+        for child in psutil.Process(self.server.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                if "labelplan.server.offloaded" not in child.cmdline():
+                    workers.append(child)
+        return workers
 
     def stop(self):
         processes = [process for process in (self.server, *self.workers) if process]

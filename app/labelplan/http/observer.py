@@ -5,6 +5,7 @@ import secrets
 import time
 
 from prometheus_client import CollectorRegistry, Histogram
+from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -13,12 +14,15 @@ from labelplan.http.problems import problem_response
 from labelplan.kit import logs
 
 log = logging.getLogger(__name__)
+REQUEST_ID = "x-request-id"
+OWN_HEADERS = {REQUEST_ID, "x-content-type-options", "cache-control"}
 _CLIENT_LEFT = 499
 
 
 class Observer:
-    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry, adopts_id: bool) -> None:
         self.app = app
+        self.adopts_id = adopts_id
         self.seconds = Histogram(
             "labelplan_request_seconds", "Time to answer", ["operation", "status"], registry=registry
         )
@@ -27,14 +31,16 @@ class Observer:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        request_id, began, status = secrets.token_hex(8), time.perf_counter(), 0
+        request_id = Headers(scope=scope)[REQUEST_ID] if self.adopts_id else secrets.token_hex(8)
+        began = time.perf_counter()
+        status = 0
         logs.request_id.set(request_id)
 
         async def sending(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                ours = [(b"x-request-id", request_id.encode()), (b"x-content-type-options", b"nosniff")]
+                ours = [(REQUEST_ID.encode(), request_id.encode()), (b"x-content-type-options", b"nosniff")]
                 if scope["path"].startswith("/v1/"):
                     ours.append((b"cache-control", b"no-store"))
                 message["headers"] = [*message.get("headers", ()), *ours]

@@ -19,8 +19,9 @@ from starlette.exceptions import HTTPException
 from labelplan.errors import LabelplanError
 from labelplan.http.admission import admit
 from labelplan.http.auth import HttpCall
+from labelplan.http.offload import measure
 from labelplan.http.transactions import run_in_transaction
-from labelplan.http.uploads import receive_upload
+from labelplan.http.uploads import is_form, receive_upload
 
 # Calculations hold the interpreter's lock. More threads would finish none sooner, and would starve the event
 # loop, on which every poll and upload waits.
@@ -45,9 +46,16 @@ class AdmittingRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         takes_upload = any(each.call is receive_upload for each in self.dependant.dependencies)
+        # A route that starts no job must read its file itself, and a small file can unpack to a large one.
+        reads_file = takes_upload and 202 not in (self.status_code, *self.responses)
 
         async def admit_and_handle(request: Request) -> Response:
             admitted = await admit(request, takes_upload=takes_upload)
+            if (offloader := request.app.state.offloader) and self.methods != {"GET"}:
+                admitted, is_large = (admitted, reads_file) if is_form(admitted) else await measure(admitted)
+                if is_large:
+                    forwarded: Response = await offloader.forward(admitted)
+                    return forwarded
             try:
                 return await handle(admitted)
             except HTTPException as error:

@@ -19,6 +19,7 @@ from labelplan.http.forms import FormReader
 ModelT = TypeVar("ModelT", bound=BaseModel)
 BODY = "body"
 _WRITE_BYTES = 2**20
+_MAX_OPTIONS_BYTES = 256 * 2**10
 
 
 @dataclass
@@ -39,6 +40,8 @@ class Upload:
     def parse(self, model: type[ModelT], part: str = BODY) -> ModelT:
         """Reads a small JSON part as a model. A missing part counts as `{}`."""
         source = self.parts.get(part, BytesIO(b"{}"))
+        if self.multipart and source.seek(0, 2) > _MAX_OPTIONS_BYTES:
+            raise TooLarge(f"`{part}` is over {_MAX_OPTIONS_BYTES:,} bytes. Rows of data belong in `file`.")
         source.seek(0)
         data = source.read(self.max_json_bytes + 1)
         if len(data) > self.max_json_bytes:
@@ -65,10 +68,13 @@ class Upload:
         return whole.digest()
 
 
+def is_form(request: Request) -> bool:
+    return request.headers.get("content-type", "").lower().startswith("multipart/form-data")
+
+
 async def receive_upload(request: Request) -> AsyncIterator[Upload]:
-    call, content_type = request.state.call, request.headers.get("content-type", "")
-    upload = Upload(call.settings.max_body_bytes)
-    upload.multipart = content_type.lower().startswith("multipart/form-data")
+    call = request.state.call
+    upload = Upload(call.settings.max_body_bytes, multipart=is_form(request))
     with ExitStack() as files:
 
         def open_part(name: str, filename: str | None) -> IO[bytes]:
@@ -78,7 +84,7 @@ async def receive_upload(request: Request) -> AsyncIterator[Upload]:
             return upload.parts[name]
 
         if upload.multipart:
-            form = FormReader(content_type, open_part)
+            form = FormReader(request.headers["content-type"], open_part)
             await _copy_body(request, form.write)
             form.finish()
         else:

@@ -1,6 +1,6 @@
 """The ASGI application."""
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry
 
@@ -24,6 +24,8 @@ from labelplan.features.validations import routes as validations
 from labelplan.http import openapi, problems
 from labelplan.http.limits import RateLimiter, tenant_semaphores
 from labelplan.http.observer import Observer
+from labelplan.http.offload import Offloader
+from labelplan.http.queries import refuse_ignored_parameters
 from labelplan.jobs.watcher import Watcher
 from labelplan.server.console import routes as console
 
@@ -64,22 +66,25 @@ _TAGS = (
 )
 
 
-def create_app(runtime: Runtime) -> FastAPI:
+def create_app(runtime: Runtime, offloader: Offloader | None = None, *, is_child: bool = False) -> FastAPI:
+    """An `offloader` passes large requests to an app that `is_child`. With none, they are served here."""
     app = FastAPIOffline(
         title="labelplan",
         version=__version__,
         description=_DESCRIPTION,
         openapi_tags=[{"name": tag} for tag in _TAGS],
+        dependencies=[Depends(refuse_ignored_parameters)],
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.runtime = runtime
+    app.state.offloader = offloader
     app.state.rate_limiter = RateLimiter(runtime.settings.max_requests_per_second)
     app.state.tenant_semaphores = tenant_semaphores()
     app.state.watcher = Watcher(runtime)
     app.state.metrics = CollectorRegistry()
-    app.add_middleware(Observer, registry=app.state.metrics)
+    app.add_middleware(Observer, registry=app.state.metrics, adopts_id=is_child)
     problems.install(app)
     for router in _ROUTERS:
         app.include_router(router)

@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -16,6 +16,7 @@ from labelplan.core.runtime import Runtime
 from labelplan.core.settings import Settings
 from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.selections.catalog import REPRESENTATIONS
+from labelplan.http.offload import Offloader
 from labelplan.jobs.supervisor import embedded_worker
 from labelplan.jobs.sweeper import sweeping
 from labelplan.server.app import create_app
@@ -67,8 +68,9 @@ def assembled(settings: Settings, host: str, port: int) -> Iterator[Assembled]:
         else:
             running.enter_context(embedded_worker(runtime))
         running.enter_context(sweeping(runtime))
+        offloader = running.enter_context(closing(Offloader(runtime)))
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        yield Assembled(HttpServer(create_app(runtime)), listener, url, key_file)
+        yield Assembled(HttpServer(create_app(runtime, offloader)), listener, url, key_file)
 
 
 def listen(host: str, port: int) -> socket.socket:
