@@ -46,6 +46,8 @@ FORMS = {
     "a.json": json.dumps(RECORDS),
     "wrapped.json": json.dumps({"documents": RECORDS}),
     "pretty": json.dumps({"count": 2, "data": RECORDS}, indent=2),
+    "beside an id.json": json.dumps({"id": 7, "users": [{"id": 1}], "posts": RECORDS}),
+    "deep.json": json.dumps({"response": {"hits": RECORDS}}, indent=1),
     "a.xlsx": workbook(Docs=SHEET),
     "titled.xlsx": workbook(Notes=[["Read me"]], Docs=[[], ["Export"], [], *([None, *row] for row in SHEET)]),
     "a.parquet": parquet(pa.Table.from_pylist(RECORDS)),
@@ -67,6 +69,29 @@ def test_json_keeps_long_numbers_nested_values_and_late_keys(load):
     )
     assert loaded["id"] == ["123456789012345678901234", " b"]
     assert loaded["fields"] == [{"To": "", "m.k": ""}, {"To": "x; y", "m.k": "true"}]
+
+
+def test_nested_objects_are_stored_as_json(load):
+    record = {"id": "a", "text": "one", "files": [{"id": 2, "name": "é.pdf", "read": True, "size": None}]}
+    for content in (json.dumps(record), parquet(pa.Table.from_pylist([record]))):
+        [document] = load(content).documents
+        assert (document["id"], json.loads(document["fields"]["files"])) == ("a", record["files"])
+
+
+def test_a_text_in_styled_runs_is_joined(load):
+    record = {"id": 1, "text": ["fix the ", {"type": "italic", "text": "price"}, " today"]}
+    assert load(json.dumps({"id": 9, "messages": [record]}))["text"] == ["fix the price today"]
+
+
+def test_records_whose_texts_lie_deeper_are_not_imported_without_them(load):
+    chats = json.dumps([{"id": 9, "messages": [{"id": 1, "text": "one"}, {"id": 2, "text": "two"}]}])
+    with pytest.raises(InvalidInput, match=r"'messages'.*options\.text_columns"):
+        load(chats)
+    assert load(chats, text_columns=["messages"])["text"] == ["one\ntwo"]
+    with pytest.raises(InvalidInput, match="several lists of records: 'sent', 'drafts'"):
+        load(json.dumps({"id": 9, "sent": RECORDS, "drafts": RECORDS}))
+    [fault] = load(json.dumps([RECORDS[0], {"id": 2, "text": {"en": "two"}}])).faults
+    assert "text is an object" in fault.message
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import struct
 import unicodedata
 import zipfile
@@ -12,14 +13,21 @@ from typing import IO
 
 from labelplan.errors import InvalidInput
 from labelplan.loadfiles.limits import Limits
+from labelplan.loadfiles.options import TableOptions
+from labelplan.loadfiles.quoting import redacted_path
 from labelplan.loadfiles.sources import DAMAGED, Source, damaged
 
 _SYSTEM_FILES = {".ds_store", "thumbs.db", "desktop.ini"}
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+# In code page 437, these are not letters, or are more accents in a row than a Western name has.
+_NOT_WESTERN = re.compile(rb"[\x9b-\x9f\xa9-\xe0\xe2-\xf7\xf9-\xff]|[\x80-\xff]{4}")
+NAME_FIX = "Set options.encoding, or options.name_encoding, to their code page, such as gbk, cp932 or cp866"
 
 
 class Archive:
-    def __init__(self, file: IO[bytes], name: str, limits: Limits) -> None:
+    def __init__(
+        self, file: IO[bytes], name: str, limits: Limits, options: TableOptions | None = None
+    ) -> None:
         self.name = name
         self._limits = limits
         self._bytes_read = 0
@@ -34,17 +42,23 @@ class Archive:
         self.unpacked_bytes = sum(entry.file_size for entry in entries)
         self._check_unpacked(self.unpacked_bytes)
         self.members: dict[str, zipfile.ZipInfo] = {}
+        codec = _name_codec(entries, options or TableOptions())
+        self.has_garbled_names = codec is None
         for entry in entries:
-            path = _path_of(entry)
+            path = _path_of(entry, codec or "cp437")
             if _is_content(path) and self.members.setdefault(path, entry) is not entry:
-                raise InvalidInput(f"{name} holds two files called {path}. Pack it again with one of them.")
+                raise InvalidInput(
+                    f"{name} holds two files called {redacted_path(path)}. Pack it again with one of them."
+                )
 
     def source(self, path: str) -> Source:
         return Source(path, self.members[path].file_size, self._limits, lambda: self._open(path))
 
     def read(self, path: str) -> bytes:
         size = self.members[path].file_size
-        self._limits.check("max_field_bytes", size, f"{self.name}: the size of {path} in bytes", "Shorten it")
+        if size > self._limits.max_field_bytes:
+            what = f"{self.name}: the size of {redacted_path(path)} in bytes"
+            self._limits.check("max_field_bytes", size, what, "Shorten it")
         # Counted again here, because many rows may name one member.
         self._bytes_read += size
         self._check_unpacked(self._bytes_read)
@@ -106,12 +120,25 @@ def _declared_members(file: IO[bytes]) -> int:
     return 0
 
 
-def _path_of(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename
-    if not entry.flag_bits & _UTF8_NAME and not name.isascii():
-        # Archivers on macOS and Linux write UTF-8 names without saying so.
+def _raw_name(entry: zipfile.ZipInfo) -> bytes | None:
+    """The name's bytes, if the archive does not say how to read them."""
+    is_known = entry.flag_bits & _UTF8_NAME or entry.filename != entry.orig_filename
+    return None if is_known or entry.filename.isascii() else entry.filename.encode("cp437")
+
+
+def _name_codec(entries: list[zipfile.ZipInfo], options: TableOptions) -> str | None:
+    """Archivers write names in UTF-8 on macOS and Linux, and in the system's code page on Windows."""
+    names = b"/".join(filter(None, map(_raw_name, entries)))
+    western = None if _NOT_WESTERN.search(names) else "cp437"
+    for codec in filter(None, [options.name_encoding, "utf-8", western, options.encoding]):
         with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
+            if (names + b"/").decode(codec).endswith("/"):
+                return codec
+    return None
+
+
+def _path_of(entry: zipfile.ZipInfo, codec: str) -> str:
+    name = raw.decode(codec, "replace") if (raw := _raw_name(entry)) else entry.filename
     return unicodedata.normalize("NFC", name.replace("\\", "/").removeprefix("./"))
 
 

@@ -23,6 +23,7 @@ _OPTICON_LINE = re.compile(
     r"[^,\n]+,[^,\n]*,[^,\n]+\.(tiff?|jpe?g|png|pdf),Y?,[^,\n]*,[^,\n]*,\d*$", re.I | re.M
 )
 _IPRO_LINE = re.compile(r"IM,[^,\n]+,[ DC],\d+,@")
+_LETTER_AS_QUOTE = re.compile(r"([^\x00-\x7fþ])[^\n\x14]*\1\x14\1")
 _QUOTE_FIX = 'Double each quote inside a quoted cell, or set options.quote to "" if the file quotes nothing.'
 # The scanner takes some tens of bytes for each separator, quote and line break of a block.
 _MAX_DELIMITERS = 12_000_000
@@ -34,6 +35,11 @@ def open_delimited(source: Source, context: ReadContext) -> Reader:
     first = next(chunks)
     head = first[:SNIFFED_BYTES].decode(errors="ignore")
     _refuse_other_files(source.name, head[:4000])
+    if context.options.quote is None and _LETTER_AS_QUOTE.match(head[:4000]):
+        raise InvalidInput(
+            f"{source.name} is a DAT in {decoder.encoding}, where its quote is a letter. Export it as UTF-8. "
+            "If it is in another encoding, name that in options.encoding."
+        )
     dialect = sniff_dialect(head, source.suffix, context)
     stated = SEPARATOR_LINE.match(head)
     blocks = _blocks(source, chain([first[len(stated[0].encode()) if stated else 0 :]], chunks), dialect)

@@ -14,18 +14,17 @@ from numpy.typing import NDArray
 from labelplan.errors import InvalidInput
 from labelplan.loadfiles import loose_files
 from labelplan.loadfiles.archives import Archive
+from labelplan.loadfiles.ids import IdChecker
 from labelplan.loadfiles.limits import Limits
 from labelplan.loadfiles.mapping import map_columns
 from labelplan.loadfiles.options import DocumentOptions
-from labelplan.loadfiles.rows import Mask, Rows, as_mask, is_blank
+from labelplan.loadfiles.quoting import redacted
+from labelplan.loadfiles.rows import Mask, Rows
 from labelplan.loadfiles.tables import Table, open_table
 from labelplan.loadfiles.text_files import TextFiles
 
-MAX_ID_BYTES = 1000
 MAX_DIMENSIONS = 16_384
 GROUP_LINK, PARENT_LINK, LINK_SEPARATOR = "group:", "parent:", "\0"
-_TOTALS = r"(?i)^\s*(grand |sub-?)?(totals?|sum)\s*:?\s*$"
-_ROUNDED = r"^\d(\.\d+)?e\+\d\d+$"
 _VECTOR_PUNCTUATION = str.maketrans("[](),;", "      ")
 
 
@@ -53,7 +52,7 @@ class DocumentReader:
         if table.archive and not self.mapping.text_columns and options.text_columns is None:
             _refuse_unnamed_texts(table, table.archive)
         self._text_files = TextFiles(table, self.mapping, options, texts)
-        self._first_rows: dict[str, int] = {}
+        self._ids = IdChecker(table, self.mapping, options)
 
     def describe(self) -> dict[str, Any]:
         """How the file was read, as options that would read it the same way."""
@@ -65,16 +64,16 @@ class DocumentReader:
         """The valid documents. Bad rows go to `faults`."""
         for batch in self.table.batches(self.mapping.text_columns):
             for rows, is_found in self._text_files.resolve(batch):
-                is_valid = is_found & self._check_ids(rows)
+                is_valid = is_found & self._ids.check(rows)
                 vectors = self._read_vectors(rows, is_valid)
                 if rows := rows.keep(is_valid):
                     yield self._documents(rows, vectors)
-        self._first_rows.clear()
+        self._ids.first_rows.clear()
         if self._texts and not self._text_files.has_read and not self.faults:
             raise InvalidInput(
                 f"{self._texts.name} was sent as `texts`, but no column of {self.table.name} is known to "
                 "hold paths into it. Name it in options.text_columns, and set options.text_is_path to true.",
-                columns=self.table.columns,
+                columns=redacted(self.table.columns),
             )
 
     def _documents(self, rows: Rows, vectors: pa.Array | None) -> Documents:
@@ -89,45 +88,6 @@ class DocumentReader:
                 families = _join(families, pc.if_else(pc.equal(links, ""), "", prefixed), LINK_SEPARATOR)
         fields = {name: pc.utf8_trim_whitespace(columns[name]) for name in mapping.field_columns}
         return Documents(rows.numbers, columns[mapping.id_column], texts, families, vectors, fields)
-
-    def _check_ids(self, rows: Rows) -> Mask:
-        column = self.mapping.id_column
-        ids = rows.columns[column]
-        is_valid = np.ones(len(rows), bool)
-        for flags, fault in (
-            (pa.array(is_blank(ids)), "The ID is empty. Give each row one."),
-            (
-                pc.greater(pc.binary_length(ids), MAX_ID_BYTES),
-                f"The ID is longer than {MAX_ID_BYTES:,} bytes.",
-            ),
-            (
-                pc.match_substring_regex(ids, r"[\x00-\x1f\x7f\x{feff}]"),
-                "The ID holds a line break or another control character. Remove it.",
-            ),
-            (self._is_rounded(ids), "The ID is a number too long to keep all its digits. Export it as text."),
-            (self._is_row_of_totals(rows), "It looks like a row of totals, not a document. Remove it."),
-        ):
-            for row in rows.numbers[as_mask(flags) & is_valid]:
-                self.faults.add(row, fault, column=column)
-            is_valid &= ~as_mask(flags)
-        first_row = self._first_rows.setdefault
-        names, numbers = ids.filter(is_valid).to_pylist(), rows.numbers[is_valid]
-        firsts = np.fromiter(map(first_row, names, numbers.tolist()), np.int64, len(names))
-        for index in np.flatnonzero(firsts != numbers):
-            fault = f"The ID is repeated: row {firsts[index]} has it too. Keep one of them."
-            self.faults.add(numbers[index], fault, column=column, id=names[index])
-        is_valid[is_valid] = firsts == numbers
-        return is_valid
-
-    def _is_rounded(self, ids: pa.Array) -> pa.Array:
-        is_typed = self.table.describe()["format"] in ("xlsx", "parquet")
-        return pc.match_substring_regex(ids, _ROUNDED) if is_typed else pa.repeat(False, len(ids))
-
-    def _is_row_of_totals(self, rows: Rows) -> pa.Array:
-        flags = pc.match_substring_regex(rows.columns[self.mapping.id_column], _TOTALS)
-        for name in self.mapping.text_columns:
-            flags = pc.and_(flags, pc.equal(rows.columns[name], ""))
-        return pc.and_(flags, self.table.describe()["format"] in ("delimited", "xlsx"))
 
     def _read_vectors(self, rows: Rows, is_valid: Mask) -> pa.Array | None:
         """The vectors of the valid rows. Clears `is_valid` where a vector is bad."""
@@ -172,7 +132,7 @@ def _refuse_unnamed_texts(table: Table, archive: Archive) -> None:
             f"{archive.name} holds {count:,} .txt or .eml files, but no column of {table.name} is known to "
             "hold their paths. Name it in options.text_columns, or set that to [] to import no text. If each "
             f"of those files is a document, leave {table.name} out of the ZIP.",
-            columns=table.columns,
+            columns=redacted(table.columns),
         )
 
 
@@ -194,5 +154,7 @@ def open_documents(
     options, limits = options or DocumentOptions(), limits or Limits()
     with ExitStack() as files:
         table = files.enter_context(open_table(path, filename, options, limits, [options.id_column]))
-        archive = Archive(files.enter_context(texts.open("rb")), texts_name, limits) if texts else None
+        archive = (
+            Archive(files.enter_context(texts.open("rb")), texts_name, limits, options) if texts else None
+        )
         yield DocumentReader(table, options, archive)

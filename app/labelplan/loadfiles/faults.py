@@ -1,13 +1,16 @@
 """What is wrong with single rows. Reading goes on, so that one attempt reports them all."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from labelplan.errors import InvalidInput
 from labelplan.loadfiles.limits import Limits
 from labelplan.loadfiles.overlays import write_overlay
+from labelplan.loadfiles.quoting import is_quotable, redacted
 
 LISTED = 100
+_redacted_column = lru_cache(redacted)
 
 
 class Fault(NamedTuple):
@@ -39,7 +42,9 @@ class Faults:
         return len(self._faults)
 
     def add(self, row: int, message: str, *, column: str | None = None, id: str | None = None) -> None:
-        self._faults.append(Fault(int(row), column, id, message))
+        """`id` is dropped if it may be a document's text."""
+        shown = id if id is not None and is_quotable(id) else None
+        self._faults.append(Fault(int(row), column and _redacted_column(column), shown, message))
         if len(self) > self._limits.max_faults:
             what = f"{self._filename}: the number of faults"
             self._limits.check("max_faults", len(self), what, f"Mend them (the first: {self._faults[0]})")
@@ -66,7 +71,7 @@ class Faults:
             self,
             fault_count=len(faults),
             faults=[fault._asdict() for fault in faults[:LISTED]],
-            **members,
+            **redacted(members),
         )
 
     def raise_if_any(self) -> None:

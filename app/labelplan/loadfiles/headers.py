@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from labelplan.errors import InvalidInput
 from labelplan.loadfiles.options import TableOptions
+from labelplan.loadfiles.quoting import is_name, redacted
 
 SampleRow = tuple[int, list[str]]
 SAMPLE_ROWS = 120
@@ -53,7 +54,7 @@ def named(columns: Iterable[str], keys: Collection[str]) -> list[str]:
 
 def listing(columns: Sequence[str]) -> str:
     more = f" and {len(columns) - 60} more" if len(columns) > 60 else ""
-    return ", ".join(f"'{column}'" for column in columns[:60]) + more
+    return ", ".join(f"'{redacted(column)}'" for column in columns[:60]) + more
 
 
 def check_names(filename: str, names: Sequence[str]) -> None:
@@ -155,7 +156,9 @@ def _is_data(sample: Sequence[SampleRow], at: int) -> bool:
 
 def _could_be_header(cells: Sequence[str], below: Sequence[str]) -> bool:
     """Errs towards no, since a header is quoted in errors and a document must never be."""
-    if any(len(cell) > 60 or len(cell.split()) > 5 or re.search(r"[\\@\n]|^\s*\d", cell) for cell in cells):
+    if any(
+        len(cell) > 60 or not is_name(cell.strip()) or re.search(r"[\\@\n]|^\s*\d", cell) for cell in cells
+    ):
         return False
     shapes = [(_shape(a), _shape(b)) for a, b in zip(cells, below, strict=False)]
     if any(a == b and a for a, b in shapes):

@@ -8,13 +8,24 @@ from typing import Any
 
 from labelplan.errors import InvalidInput
 from labelplan.loadfiles.encoding import Decoder
-from labelplan.loadfiles.headers import check_names, clean_name, key, named
+from labelplan.loadfiles.headers import (
+    SAMPLE_ROWS,
+    SECOND_CHOICE_TEXT,
+    TEXT,
+    check_names,
+    clean_name,
+    key,
+    listing,
+    named,
+)
 from labelplan.loadfiles.limits import BATCH_BYTES
+from labelplan.loadfiles.options import DocumentOptions
 from labelplan.loadfiles.rows import ReadContext, Reader, spell, to_batches
 from labelplan.loadfiles.sources import Source
 
 Records = Iterable[tuple[int, Any]]
-_WRAPPER = re.compile(r'"(documents|data|items|records|rows|results)"\s*:\s*\[\s*\{')
+_TEXT_KEYS = TEXT | SECOND_CHOICE_TEXT
+_WRAPPER = re.compile(r'"(documents|data|items|messages|records|rows|results)"\s*:\s*\[\s*\{')
 
 
 class _BadRecord(ValueError):
@@ -51,7 +62,7 @@ def is_json_lines(head: str, id_keys: Collection[str]) -> bool:
         if rest:
             return rest.lstrip().startswith("{") and not first.rstrip().endswith("[")
         return not _WRAPPER.search(first[:2000])
-    return bool(rest) or _wrapped_list(record, id_keys) is None
+    return bool(rest) or not _record_lists(record, id_keys)
 
 
 def open_json_lines(source: Source, context: ReadContext) -> Reader:
@@ -75,17 +86,38 @@ def open_json(source: Source, context: ReadContext) -> Reader:
     except (ValueError, RecursionError) as error:
         line = f" in line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InvalidInput(f"{source.name} is not valid JSON{line}{_cause(error)}.") from None
-    items = content if isinstance(content, list) else _wrapped_list(content, context.id_keys) or [content]
+    lists = _record_lists(content, context.id_keys)
+    if len(lists) > 1:
+        raise InvalidInput(f"{source.name} holds several lists of records: {listing([*lists])}. Send one.")
+    items = content if isinstance(content, list) else next(iter(lists.values()), [content])
     return _reader(source, context, lambda: enumerate(items, 1), "json", decoder)
 
 
-def _wrapped_list(content: Any, id_keys: Collection[str]) -> list[Any] | None:
-    """The records of `{"documents": [...]}` and its like."""
-    if not isinstance(content, dict) or named(content, id_keys):
-        return None
-    lists = [value for value in content.values() if isinstance(value, list)]
-    lists = [items for items in lists if items and isinstance(items[0], dict)]
-    return lists[0] if len(lists) == 1 else None
+def _record_lists(content: Any, id_keys: Collection[str]) -> dict[str, list[Any]]:
+    """The lists that may hold the records of `{"documents": [...]}` and its like, by their keys.
+
+    An object with an ID is a record itself if it has a text, or if no list has IDs or texts.
+    """
+    try:
+        lists = {name: value for name, value in _flatten(content) if _holds_objects(value)}
+    except _BadRecord:
+        return {}
+    has_id = named(content, id_keys)
+    if has_id and named(content, _TEXT_KEYS):
+        return {}
+    with_ids = {name: items for name, items in lists.items() if _any_has(items, id_keys)}
+    with_texts = {name: items for name, items in (with_ids or lists).items() if _any_has(items, _TEXT_KEYS)}
+    return with_texts or with_ids or ({} if has_id else lists)
+
+
+def _holds_objects(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _any_has(items: list[Any], keys: Collection[str]) -> bool:
+    return bool(
+        named({name for item in items[:SAMPLE_ROWS] if isinstance(item, dict) for name in item}, keys)
+    )
 
 
 def _cause(error: Exception) -> str:
@@ -129,11 +161,14 @@ def _reader(
     column_of: dict[str, str] = {}
     by_key: dict[str, str] = {}
     first_fault = ""
+    nested_texts = None
     for number, record in records():
         try:
-            for name, _ in _flatten(record):
+            for name, value in _flatten(record):
                 if name not in column_of:
                     column_of[name] = by_key.setdefault(key(name), clean_name(name))
+                if number <= SAMPLE_ROWS and _holds_objects(value) and _any_has(value, _TEXT_KEYS):
+                    nested_texts = name
         except (_BadRecord, RecursionError) as fault:
             first_fault = first_fault or f" Row {number}: {fault}"
         source.limits.check("max_columns", len(column_of), f"{source.name}: its number of keys")
@@ -141,13 +176,23 @@ def _reader(
     if not columns:
         raise InvalidInput(f"{source.name} holds no records.{first_fault}")
     check_names(source.name, columns)
-
+    wants_text = isinstance(context.options, DocumentOptions) and context.options.text_columns is None
+    if nested_texts and wants_text and not named(columns, _TEXT_KEYS):
+        raise InvalidInput(
+            f"{source.name}: its records have no text, but each lists others that do, under "
+            f"{listing([nested_texts])}. Send those as the records, or name that key in "
+            "options.text_columns to join their texts."
+        )
     ids = named(columns, context.id_keys)
 
-    def spelled() -> Iterator[tuple[int, dict[str, str]]]:
+    def spelled(texts: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
+        inside_texts = {name for name in columns for text in texts if key(name).startswith(key(text) + ".")}
         for number, record in records():
             try:
-                yield number, _spell_record(record, column_of, ids)
+                cells = _spell_record(record, column_of, ids, texts)
+                if not inside_texts.isdisjoint(cells) and not any(map(cells.get, texts)):
+                    raise _BadRecord("Its text is an object. Write it as a string.")
+                yield number, cells
             except _BadRecord as fault:
                 context.faults.add(number, str(fault))
             except (UnicodeEncodeError, RecursionError, TypeError):
@@ -156,7 +201,7 @@ def _reader(
                 )
 
     described = {"format": format, "encoding": decoder.encoding or "utf-8"}
-    return Reader(columns, lambda _: to_batches(spelled(), columns), lambda: described)
+    return Reader(columns, lambda texts: to_batches(spelled(texts), columns), lambda: described)
 
 
 def _is_exact(value: object) -> bool:
@@ -164,14 +209,29 @@ def _is_exact(value: object) -> bool:
     return type(value) in (str, int) or (isinstance(value, float) and spell(value).isdecimal())
 
 
-def _spell_record(record: Any, column_of: dict[str, str], ids: Collection[str]) -> dict[str, str]:
+def _spell_text(value: Any) -> str:
+    """Chat exports write a text as a list of strings and objects like `{"type": "bold", "text": "a"}`."""
+    if not isinstance(value, list) or not any(isinstance(item, dict) for item in value):
+        return spell(value)
+    parts = (
+        item[keys[0]] if isinstance(item, dict) and (keys := named(item, _TEXT_KEYS)) else item
+        for item in value
+    )
+    is_one_line = any(isinstance(item, str) for item in value)
+    return ("" if is_one_line else "\n").join(map(_spell_text, parts))
+
+
+def _spell_record(
+    record: Any, column_of: dict[str, str], ids: Collection[str], texts: Collection[str]
+) -> dict[str, str]:
     cells: dict[str, str] = {}
     for name, value in _flatten(record):
-        if column_of[name] in cells:
-            raise _BadRecord(f"It has two keys that read as '{column_of[name]}'. Rename one.")
-        cell = cells[column_of[name]] = spell(value)
-        if column_of[name] in ids and value is not None and not _is_exact(value):
-            raise _BadRecord(f"'{column_of[name]}' is not a string or a whole number. Write it in quotes.")
+        column = column_of[name]
+        if column in cells:
+            raise _BadRecord(f"It has two keys that read as {listing([column])}. Rename one.")
+        cell = cells[column] = _spell_text(value) if column in texts else spell(value)
+        if column in ids and value is not None and not _is_exact(value):
+            raise _BadRecord(f"'{column}' is not a string or a whole number. Write it in quotes.")
         if not cell.isascii():
             cell.encode()
     if cells and not any(map(str.strip, cells.values())):

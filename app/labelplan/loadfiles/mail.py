@@ -1,97 +1,171 @@
-"""An .eml file as a record."""
+"""A mail message as a record."""
 
+import base64
 import codecs
 import re
-from email import message_from_bytes, policy
-from email.message import EmailMessage
+from email import errors, message_from_bytes, policy
+from email.message import Message
 from email.utils import parsedate_to_datetime
-from html.parser import HTMLParser
 
 from labelplan.errors import InvalidInput
-from labelplan.loadfiles.encoding import decode
+from labelplan.loadfiles.mail_text import ENCODED_WORDS, decode_field, decode_labelled, unflow, visible_text
 
 _ADDRESS_HEADERS = ["From", "To", "Cc", "Bcc"]
 COLUMNS = [*_ADDRESS_HEADERS, "Subject", "Date Sent", "Attachments"]
-_BLOCK_TAGS = {"br", "p", "div", "tr", "li", "h1", "h2", "h3", "h4", "blockquote"}
+_MESSAGES = ("message/rfc822", "message/global")
+_SEALED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_RICH_TEXT = ("text/rtf", "application/rtf", "application/ms-tnef", "application/vnd.ms-tnef")
+_TRANSFER_ENCODINGS = re.compile(r"(?i)|[78]-?bits?|binary|base64|quoted-printable|(x-)?uue(ncode)?")
+_MIME_HEADER = re.compile(r"(?im)^content-(type|transfer-encoding):")
+_MIN_NEW_WORDS = 0.2
+_DAMAGED = "Its body is damaged. Export it again."
 
 
-def read_mail(data: bytes, name: str) -> dict[str, str]:
-    """The text is the subject and the body. Attachments are listed by name, and not read."""
+class _RawHeaders(policy.Compat32):
+    """Leaves headers undecoded, since the standard parser knows neither the WHATWG labels nor the options."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value.replace("\r", "").replace("\n", "").strip()
+
+
+def _parse(data: bytes) -> Message:
+    return message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_RawHeaders())
+
+
+def read_mail(data: bytes, encoding: str | None) -> dict[str, str]:
+    """The text is the subject and every inline text part. Attachments are listed by name, and not read."""
     try:
-        message = message_from_bytes(data, policy=policy.default)
-        subject = str(message.get("Subject", "")).strip()
-        record = {header: _addresses(message, header) for header in _ADDRESS_HEADERS}
-        record["Subject"] = subject
-        record["Date Sent"] = _date(message)
-        record["Attachments"] = "; ".join(
-            filter(None, (p.get_filename() for p in message.iter_attachments()))
-        )
-        record["text"] = "\n\n".join(filter(None, [subject, _body(message, name)]))
+        message = _parse(data)
+        record = {header: _addresses(message, header, encoding) for header in _ADDRESS_HEADERS}
+        record["Subject"] = decode_field(message.get("Subject", ""), encoding)
+        record["Date Sent"] = _date(decode_field(message.get("Date", ""), encoding))
+        record["text"] = _message_text(message, encoding)
+        record["Attachments"] = "; ".join(filter(None, (_filename(p, encoding) for p in message.walk())))
     except InvalidInput:
         raise
     except Exception:
-        # The standard parser fails in many ways on a malformed header.
-        raise InvalidInput(f"{name} is not a readable mail message. Export it again.") from None
-    return {column: re.sub("[\ud800-\udfff]", "\ufffd", value) for column, value in record.items()}
+        # The standard parser fails in many ways on a malformed message.
+        raise InvalidInput("It is not a readable mail message. Export it again.") from None
+    return record
 
 
-def _addresses(message: EmailMessage, name: str) -> str:
-    parsed = message.get_all(name, [])
-    if not any(header.defects for header in parsed):
-        return "; ".join(address.addr_spec for header in parsed for address in header.addresses)
+def _addresses(message: Message, name: str, encoding: str | None) -> str:
+    written = message.get_all(name, [])
+    # Only the addresses are kept, so the display names need not be decoded.
+    plain = (re.sub("[\ud800-\udfff]", "x", ENCODED_WORDS.sub("x", value)) for value in written)
+    parsed = [policy.default.header_fetch_parse(name, value) for value in plain]
+    addresses = [address.addr_spec for header in parsed for address in header.addresses]
+    if not any(header.defects for header in parsed) and all(each in "".join(written) for each in addresses):
+        return "; ".join(addresses)
     # Outlook writes bare names and semicolons, at which the parser drops recipients.
-    written = (value for header, value in message.raw_items() if header.lower() == name.lower())
-    return "; ".join(str(policy.default.header_fetch_parse("Comments", value)) for value in written)
+    return "; ".join(decode_field(value, encoding) for value in written)
 
 
-def _date(message: EmailMessage) -> str:
-    written = str(message.get("Date", ""))
+def _date(written: str) -> str:
     try:
         return parsedate_to_datetime(written).isoformat(" ")
     except ValueError:
         return written
 
 
-def _body(message: EmailMessage, name: str) -> str:
-    part = message.get_body(("plain", "html"))
-    if part is None:
-        return ""
-    payload = part.get_payload(decode=True)
-    data = payload if isinstance(payload, bytes) else b""
-    if charset := _declared_charset(part.get_content_charset("ascii")):
-        # As in a mail program, a stray byte shows as U+FFFD: nobody may mend a collected message.
-        data = data.decode(charset, "replace").encode()
-    text = decode(data, name, "utf-8" if charset else None)
+def _filename(part: Message, encoding: str | None) -> str:
+    name = part.get_param("filename", header="Content-Disposition") or part.get_param("name", "")
+    if isinstance(name, tuple):
+        return decode_labelled(name[2].encode("latin-1", "surrogateescape"), name[0], encoding)
+    return decode_field(name, encoding)
+
+
+def _message_text(message: Message, encoding: str | None) -> str:
+    body = _text(message, encoding)
+    if not body and any(_is_rich_body(part) for part in message.walk()):
+        raise InvalidInput("Its body is in Outlook's rich text. Send its extracted text instead.")
+    return _joined([decode_field(message.get("Subject", ""), encoding), body])
+
+
+def _is_rich_body(part: Message) -> bool:
+    kind = part.get_content_type()
+    return kind in _RICH_TEXT and ("tnef" in kind or part.get_content_disposition() != "attachment")
+
+
+def _text(part: Message, encoding: str | None) -> str:
+    kind = part.get_content_type()
+    if kind in _SEALED:
+        raise InvalidInput("Its body is encrypted, or packed in its signature. Export it as plain mail.")
+    if kind in _MESSAGES:
+        return _message_text(_forwarded(part), encoding)
+    if kind.startswith("multipart/") and not part.is_multipart():
+        raise InvalidInput(_DAMAGED)
+    if kind == "multipart/alternative":
+        return _best_of(_children(part), encoding)
+    if part.is_multipart():
+        return _joined([_text(child, encoding) for child in _children(part)])
+    is_inline = part.get_content_disposition() != "attachment"
+    return (
+        _leaf_text(part, encoding)
+        if kind.startswith("text/") and kind not in _RICH_TEXT and is_inline
+        else ""
+    )
+
+
+def _children(part: Message) -> list[Message]:
+    return [child for child in part.get_payload() if isinstance(child, Message)]
+
+
+def _forwarded(part: Message) -> Message:
+    [message] = _children(part)
+    # RFC 2046 forbids this, so the parser does not undo it, but mail programs send it.
+    if part.get("Content-Transfer-Encoding", "").lower() == "base64" and not message.keys():
+        part.set_payload([message := _parse(base64.b64decode(str(message.get_payload())))])
+    return message
+
+
+def _best_of(alternatives: list[Message], encoding: str | None) -> str:
+    """The plain text, and any other version that says more, as one does beside "Please view this as HTML"."""
+    texts: list[str] = []
+    seen: set[str] = set()
+    failure = None
+    for part in sorted(alternatives, key=lambda part: part.get_content_type() != "text/plain"):
+        if seen and part.get_content_subtype() != "html" and not part.is_multipart():
+            continue
+        try:
+            text = _text(part, encoding)
+        except InvalidInput as error:
+            failure = error
+            continue
+        words = set(re.findall(r"[^\W_]+", text.casefold()))
+        if not any(texts) or len(words - seen) > _MIN_NEW_WORDS * len(words):
+            texts = [text] if seen <= words else [*texts, text]
+            seen |= words
+    if failure and not seen:
+        raise failure
+    return _joined(texts)
+
+
+def _leaf_text(part: Message, encoding: str | None) -> str:
+    data = part.get_payload(decode=True)
+    if not isinstance(data, bytes) or _is_damaged(part):
+        raise InvalidInput(_DAMAGED)
+    text = decode_labelled(data, part.get_content_charset(), encoding)
+    if text.lstrip().startswith("-----BEGIN PGP MESSAGE"):
+        raise InvalidInput("Its body is encrypted. Export it as plain mail.")
     if part.get_content_subtype() == "html":
-        visible = _VisibleText()
-        visible.feed(text)
-        visible.close()
-        text = "".join(visible.fragments)
+        text = visible_text(text)
+    elif str(part.get_param("format")).lower() == "flowed":
+        text = unflow(text, deletes_space=str(part.get_param("delsp")).lower() == "yes")
     return text.strip()
 
 
-def _declared_charset(label: str) -> str | None:
-    """Mail programs declare ASCII, Latin-1 or a name of their own for whatever they send."""
-    try:
-        charset = codecs.lookup(label).name
-    except LookupError:
-        return None
-    return None if charset in ("ascii", "iso8859-1") else charset
+def _is_damaged(part: Message) -> bool:
+    """Whether its decoded payload would be something other than what the sender wrote."""
+    defects = set(map(type, part.defects))
+    raw = str(part.get_payload()) if defects else ""
+    return bool(
+        not _TRANSFER_ENCODINGS.fullmatch(part.get("Content-Transfer-Encoding", ""))
+        or errors.InvalidBase64LengthDefect in defects
+        or (errors.InvalidBase64CharactersDefect in defects and re.search(r"[^\w+/=\s]|\w \w|=\s*\w", raw))
+        or (errors.MissingHeaderBodySeparatorDefect in defects and _MIME_HEADER.search(raw))
+    )
 
 
-class _VisibleText(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.fragments: list[str] = []
-        self._is_hidden = False
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._is_hidden = tag in ("style", "script", "title")
-        self.fragments.append("\n" if tag in _BLOCK_TAGS else " " if tag in ("td", "th") else "")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._is_hidden = False
-
-    def handle_data(self, data: str) -> None:
-        if not self._is_hidden:
-            self.fragments.append(data)
+def _joined(texts: list[str]) -> str:
+    return "\n\n".join(filter(None, texts))

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from labelplan.kit.bounded import Bounded
+from labelplan.loadfiles.encoding import codec_of
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
 Format = Literal["delimited", "json", "jsonl", "xlsx", "parquet", "files"]
@@ -14,10 +15,11 @@ Format = Literal["delimited", "json", "jsonl", "xlsx", "parquet", "files"]
 class TableOptions(Bounded):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    format: Format | None = Field(default=None, description="`files` is a ZIP of .txt or .eml files.")
+    format: Format | None = Field(default=None, description="`files` is mail, or a ZIP of texts and mail.")
     encoding: Name | None = Field(
-        default=None, description="Needed unless UTF-8, marked UTF-16 or Windows-1252."
+        default=None, description="Of the file, and of the texts, mail and names in a ZIP."
     )
+    name_encoding: Name | None = Field(default=None, description="Of the names in a ZIP, if it differs.")
     separator: str | None = Field(default=None, pattern=r"^[^\r\n\x00]$")
     quote: str | None = Field(
         default=None, pattern=r"^[^\r\n\x00 ]?$", description="Empty if nothing is quoted."
@@ -33,7 +35,7 @@ class TableOptions(Bounded):
         default=None, description="The load file's path, in a ZIP that has several."
     )
 
-    @field_validator("encoding")
+    @field_validator("encoding", "name_encoding")
     @classmethod
     def _is_text_encoding(cls, encoding: str | None) -> str | None:
         if encoding is None:
@@ -41,6 +43,8 @@ class TableOptions(Bounded):
         try:
             "a".encode(encoding)
         except (LookupError, ValueError):
+            if codec := codec_of(encoding):
+                return codec
             raise ValueError("is not a known encoding; examples are utf-16-le, cp1251, shift_jis") from None
         return codecs.lookup(encoding).name
 
@@ -53,6 +57,7 @@ class TableOptions(Bounded):
 
 class DocumentOptions(TableOptions):
     id_column: Name | None = None
+    allow_text_ids: bool = Field(default=False, description="Accept IDs that read like running text.")
     text_columns: list[Name] | None = Field(
         default=None, description="Joined by a blank line, in this order. An empty list imports no text."
     )

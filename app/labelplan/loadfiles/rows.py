@@ -1,6 +1,7 @@
 """What every format's reader gives: a table of string columns, in batches of bounded size."""
 
 import datetime
+import json
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -64,7 +65,7 @@ def is_blank(cells: pa.Array) -> Mask:
 
 
 def spell(value: object) -> str:
-    """A typed cell as a person would write it: 12 and not 12.0, ISO dates, lists joined by semicolons."""
+    """A typed cell as a person would write it: 12 and not 12.0, ISO dates, `a; b`, and objects as JSON."""
     match value:
         case str():
             return value
@@ -80,8 +81,12 @@ def spell(value: object) -> str:
             return value.isoformat(" ").removesuffix(" 00:00:00")
         case [float(), *_] if len(value) > 16:
             return orjson.dumps(value, default=str).decode()
-        case list():
+        case bytes():
+            return value.decode()
+        case list() if not any(isinstance(item, dict | tuple) for item in value):
             return "; ".join(map(spell, value))
+        case list() | dict() | tuple():
+            return json.dumps(value, ensure_ascii=False, default=spell)
     return str(value)
 
 

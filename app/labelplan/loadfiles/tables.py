@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from labelplan.errors import InvalidInput
-from labelplan.loadfiles import headers, loose_files
+from labelplan.loadfiles import headers, loose_files, mbox
 from labelplan.loadfiles.archives import Archive
 from labelplan.loadfiles.delimited import open_delimited
 from labelplan.loadfiles.encoding import Decoder
@@ -21,11 +21,13 @@ from labelplan.loadfiles.json_records import is_json_lines, open_json, open_json
 from labelplan.loadfiles.limits import Limits
 from labelplan.loadfiles.options import TableOptions
 from labelplan.loadfiles.parquet import open_parquet
+from labelplan.loadfiles.quoting import redacted, redacted_path
 from labelplan.loadfiles.rows import Mask, ReadContext, Reader, Rows, as_mask, is_blank
 from labelplan.loadfiles.sources import Source
 from labelplan.loadfiles.workbooks import is_workbook, open_workbook
 
 _LOAD_FILES = (".dat", ".csv", ".tsv", ".psv", ".jsonl", ".ndjson", ".json", ".xlsx", ".parquet")
+_MAIL_HEADERS = re.compile(rb"(?i)(?:[\w-]+:.*\n(?:[ \t].*\n)*)*(?:received|mime-version|subject):")
 _UNSUPPORTED = {
     rb"%PDF-": "a PDF",
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Office file (.xls, .doc or .msg)",
@@ -113,7 +115,7 @@ class Table:
     def _error(self, problem: str, option: str) -> InvalidInput:
         return InvalidInput(
             f"{self.name} {problem}. Set options.{option} from its columns: {headers.listing(self.columns)}.",
-            columns=self.columns,
+            columns=redacted(self.columns),
         )
 
 
@@ -150,11 +152,16 @@ def open_table(
     with ExitStack() as files:
         archive = outer = None
         if _is_zip(source):
-            outer = Archive(files.enter_context(source.seekable()), filename, limits)
+            outer = Archive(files.enter_context(source.seekable()), filename, limits, options)
             if not is_workbook(outer) and (load_file := _load_file(outer, options, id_keys)):
                 source, archive = outer.source(load_file), outer
+        is_mail = not outer and options.format in (None, "files") and _is_mail(source)
+        if is_mail:
+            source.name = redacted_path(filename)
         context = ReadContext(options, id_keys, Faults(source.name, limits))
-        if outer and not archive and not is_workbook(outer):
+        if is_mail:
+            reader = loose_files.open_mail_file(source, filename, context)
+        elif outer and not archive and not is_workbook(outer):
             reader = loose_files.open_loose_files(source, outer, context)
         else:
             reader = _open_reader(source, context, files)
@@ -164,6 +171,14 @@ def open_table(
 
 def _is_zip(source: Source) -> bool:
     return source.head(4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def _is_mail(source: Source) -> bool:
+    """An mbox or a single message. Without its extension, a message is told by its first headers."""
+    head = source.head()
+    if mbox.is_mbox(head) or source.suffix == ".eml":
+        return True
+    return source.suffix not in _LOAD_FILES and bool(_MAIL_HEADERS.match(head))
 
 
 def _load_file(archive: Archive, options: TableOptions, id_keys: Collection[str]) -> str | None:
@@ -182,12 +197,14 @@ def _load_file(archive: Archive, options: TableOptions, id_keys: Collection[str]
         raise InvalidInput(
             f"{archive.name} holds several load files: {headers.listing(paths)}. Name one in "
             "options.load_file, and import each in turn.",
-            load_files=paths[:100],
+            load_files=[redacted_path(path) for path in paths[:100]],
         )
     if not paths and not any(path.lower().endswith(loose_files.SUFFIXES) for path in archive.members):
-        kinds = sorted({posixpath.splitext(path)[1].lower() or "no extension" for path in archive.members})
+        kinds = sorted(
+            {posixpath.splitext(path)[1].lower()[:6] or "no extension" for path in archive.members}
+        )
         raise InvalidInput(
-            f"{archive.name} holds no load file and no .txt or .eml files "
+            f"{archive.name} holds no load file and no .txt, .eml or .mbox files "
             f"({headers.listing(kinds) or 'it is empty'}). Send a DAT, CSV or .xlsx file, or a ZIP of texts."
         )
     return paths[0] if paths else _table_among_texts(archive, id_keys)

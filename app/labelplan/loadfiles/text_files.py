@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 
 from labelplan.errors import InvalidInput
 from labelplan.loadfiles import headers
-from labelplan.loadfiles.archives import Archive
+from labelplan.loadfiles.archives import NAME_FIX, Archive
 from labelplan.loadfiles.encoding import decode
 from labelplan.loadfiles.limits import BATCH_BYTES
 from labelplan.loadfiles.mapping import ColumnMapping
 from labelplan.loadfiles.options import DocumentOptions
+from labelplan.loadfiles.quoting import redacted_path
 from labelplan.loadfiles.rows import Mask, Rows, as_mask, is_blank
 from labelplan.loadfiles.tables import Table
 
@@ -108,24 +109,26 @@ class TextFiles:
         try:
             for archive in self._archives:
                 if path := archive.find(written.strip(), self._folder):
-                    text = decode(archive.read(path), path, self._encoding)
+                    text = decode(archive.read(path), "Its text file", self._encoding)
                     if "\0" in text:
-                        raise InvalidInput(f"{path} holds NUL bytes. Save it as UTF-8 text.")
+                        raise InvalidInput("Its text file holds NUL bytes. Save it as UTF-8 text.")
                     self.has_read = True
                     return text
             fault = self._missing(written.strip())
         except InvalidInput as error:
             fault = error.detail
         document = rows.columns[self._mapping.id_column][index].as_py()
-        self._table.faults.add(rows.numbers[index], fault, column=column, id=document[:200])
+        self._table.faults.add(rows.numbers[index], fault, column=column, id=document)
         return None
 
     def _missing(self, written: str) -> str:
         # The cell is quoted only if it is surely a path: it could be a document's text.
         is_path = _matches(pa.array([written]), _STRICT_PATH)[0]
-        file = f"The text file {written}" if is_path else "The text file that it names"
+        file = f"The text file {redacted_path(written)}" if is_path else "The text file that it names"
         if not self._archives:
             return f"{file} was not sent. Send a ZIP as `texts`, or set options.text_is_path to false."
+        if not written.isascii() and any(archive.has_garbled_names for archive in self._archives):
+            return f"{file} is not found, since the names in the ZIP are not UTF-8. {NAME_FIX}."
         return f"{file} is not in {' or '.join(a.name for a in self._archives)}. Add it, or empty the cell."
 
 

@@ -14,6 +14,7 @@ from labelplan.loadfiles import headers
 from labelplan.loadfiles.archives import Archive
 from labelplan.loadfiles.headers import SAMPLE_ROWS, SampleRow
 from labelplan.loadfiles.number_formats import column_number, padded_cells
+from labelplan.loadfiles.quoting import redacted
 from labelplan.loadfiles.rows import ReadContext, Reader, spell, to_batches
 from labelplan.loadfiles.sources import Source
 
@@ -99,7 +100,7 @@ def _choose_sheet(name: str, workbook: CalamineWorkbook, context: ReadContext) -
     if len(candidates) > 1:
         raise InvalidInput(
             f"{name} has data in the sheets {headers.listing(candidates)}. Name one in options.sheet.",
-            sheets=candidates,
+            sheets=redacted(candidates),
         )
     return load(candidates[0])
 

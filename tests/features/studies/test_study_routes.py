@@ -125,6 +125,10 @@ def test_codes_are_read_as_people_type_them(sqlite_api):
     assert counts() == (27, 15, ["Cold", "Unsure"])
     assert counts(negative_values=["cold"]) == (23, 15, ["Cold"])
     assert counts(negative_values=[""]) == (23, 15, [""])
+    assert counts(blank_is_negative=True) == (39, 15, ["", "Cold", ";", "Unsure"])
+    study = sqlite_api.run(path, json={**body, "negative_values": ["cold"]})
+    assert study["documents"]["left_out"] == {"blank_label": 12, "other_label": 4, "without_text": 1}
+    assert "Of 40 documents, the study leaves out 12 with a blank label and 4 with" in study["statement"]
 
 
 def test_true_and_one_can_be_sent_as_json_has_them(sqlite_api):

@@ -58,12 +58,15 @@ def run(job: Attempt) -> Finish:
         raise Unavailable(skipped[0].reason)
     runs = [*simulation.random_runs(job.stage("random picks")), *runs]
 
+    findings = summarise(simulation, runs, request.confidence)
+    findings.statement += coding.caveat()
     result = StudyResult(
-        **dict(summarise(simulation, runs, request.confidence)),
+        **dict(findings),
         documents=StudyDocuments(
             population=len(coding.population),
             population_hash=population_hash(snapshot.ids_at(coding.population)),
             coded=coding.coded,
+            left_out=coding.left_out,
             studied=len(coding.rows),
             positives=int(coding.truth.sum()),
             train=simulation.train_size,

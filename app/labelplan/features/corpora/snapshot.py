@@ -15,6 +15,7 @@ from sqlalchemy.orm import Session
 from labelplan.core.blobs import Blobs
 from labelplan.errors import InvalidInput
 from labelplan.features.corpora.parts import FIELD_PREFIX, column_type
+from labelplan.loadfiles.quoting import redacted
 from labelplan.tables.corpora import Part
 
 Rows = NDArray[np.int64]
@@ -81,12 +82,13 @@ class Snapshot:
     def rows_of(self, ids: Sequence[str], field: str) -> Rows:
         """As `find`, but an unknown ID is an error that names the request's `field`."""
         rows = self.find(ids)
-        unknown = [ids[index][:100] for index in np.flatnonzero(rows < 0).tolist()]
-        if unknown:
+        unknown = np.flatnonzero(rows < 0)
+        if len(unknown):
+            listed = redacted([ids[index] for index in unknown[:100].tolist()])
             raise InvalidInput(
-                f"{field}: {len(unknown):,} of these IDs are not in the corpus, such as {unknown[:5]}. "
+                f"{field}: {len(unknown):,} of these IDs are not in the corpus, such as {listed[:5]}. "
                 "IDs must match exactly, letter case and leading zeros included.",
-                unknown_ids=unknown[:100],
+                unknown_ids=listed,
             )
         return rows
 

@@ -10,7 +10,7 @@ from labelplan.tables.imports import Import
 
 router = api_router("Imports")
 _FILES = {
-    "file": "A DAT, CSV, TSV, JSON, JSON Lines, xlsx or Parquet file, gzipped or not, or a ZIP.",
+    "file": "A DAT, CSV, TSV, JSON, JSON Lines, xlsx, Parquet, .eml or mbox file, gzipped or not, or a ZIP.",
     "texts": "A ZIP of the text files that `file` names.",
 }
 

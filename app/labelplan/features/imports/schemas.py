@@ -12,7 +12,7 @@ class ImportOptions(DocumentOptions):
     """How to read the file, where that is not recognised, and what to do with its rows."""
 
     replace: bool = Field(default=False, description="Let a row replace the document that has its ID.")
-    skip_bad_rows: bool = Field(default=False, description="Import the sound rows, and list the others.")
+    skip_bad_rows: bool = Field(default=False, description="Import the valid rows, and list the others.")
     dry_run: bool = Field(default=False, description="Report the mapping, counts and faults; store nothing.")
 
 

@@ -12,7 +12,7 @@ from labelplan.features.corpora.fields import field_name, fold, holds_any, split
 from labelplan.features.corpora.parts import NO_TEXT
 from labelplan.features.corpora.populations import resolve
 from labelplan.features.corpora.snapshot import Rows, Snapshot
-from labelplan.features.studies.schemas import StudyRequest
+from labelplan.features.studies.schemas import StudyLeftOut, StudyRequest
 from labelplan.kit.hashing import hashed_order
 from labelplan.loadfiles import headers
 from labelplan.loadfiles.rows import Mask
@@ -30,14 +30,36 @@ class Coding:
     """Those studied, in an order that only their IDs and the seed decide."""
     truth: Mask
     negative_values: list[str]
+    left_out: StudyLeftOut
+
+    def caveat(self) -> str:
+        """The sentences that tell a statement's reader which documents it does not speak for."""
+        reasons = {
+            "with a blank label": self.left_out.blank_label,
+            "with a label in neither class": self.left_out.other_label,
+            "without text": self.left_out.without_text,
+        }
+        listed = " and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
+        if not listed:
+            return ""
+        advice = " If a blank means not relevant, set blank_is_negative." if self.left_out.blank_label else ""
+        return f" Of {len(self.population):,} documents, the study leaves out {listed}.{advice}"
 
 
 def read_coding(db: Session, snapshot: Snapshot, request: StudyRequest) -> Coding:
     population = resolve(db, snapshot, request.population)
     fields = db.get_one(Corpus, snapshot.corpus_id).fields
     cells = snapshot.field(field_name(fields, request.label_field, "label_field"))
-    positive, negative = _classes(cells, request)
-    coded = population[((positive | negative) & (snapshot.text_hashes != NO_TEXT))[population]]
+    is_blank = np.ones(len(cells), bool)
+    is_blank[split_values(cells)[1]] = False
+    positive, negative = _classes(cells, is_blank, request)
+    has_class = (positive | negative | (is_blank & request.blank_is_negative))[population]
+    coded = population[has_class & (snapshot.text_hashes != NO_TEXT)[population]]
+    left_out = StudyLeftOut(
+        blank_label=int((~has_class & is_blank[population]).sum()),
+        other_label=int((~has_class & ~is_blank[population]).sum()),
+        without_text=int(has_class.sum()) - len(coded),
+    )
     rows = coded[hashed_order(snapshot.ids_at(coded), f"study:{request.seed}")[: request.max_documents]]
     truth = positive[rows]
     positives, negatives = int(truth.sum()), int((~truth).sum())
@@ -45,22 +67,20 @@ def read_coding(db: Session, snapshot: Snapshot, request: StudyRequest) -> Codin
         fix = "Check `positive_values` and the population"
         if len(coded) > len(rows):
             fix = "Raise `max_documents`"
-        elif not negatives and request.negative_values is None:
-            fix = 'If a blank means negative, add `"negative_values": [""]`'
+        elif not negatives and left_out.blank_label:
+            fix = 'If a blank means negative, add `"blank_is_negative": true`'
         raise InvalidInput(
             "label_field: a study needs two documents with text in each class, one to train on and one to "
             f"test. It has {positives:,} positive and {negatives:,} negative. {fix}."
         )
-    return Coding(population, len(coded), rows, truth, _commonest(cells.take(rows[~truth])))
+    return Coding(population, len(coded), rows, truth, _commonest(cells.take(rows[~truth])), left_out)
 
 
-def _classes(cells: pa.Array, request: StudyRequest) -> tuple[Mask, Mask]:
+def _classes(cells: pa.Array, is_blank: Mask, request: StudyRequest) -> tuple[Mask, Mask]:
     """A cell that lists a positive value is positive, whatever else it lists."""
     positive = holds_any(cells, request.positive_values, "positive_values")
     if request.negative_values is None:
-        negative = np.zeros(len(cells), bool)
-        negative[split_values(cells)[1]] = True
-        return positive, negative
+        return positive, ~is_blank
     both = set(fold(pa.array(request.positive_values)).to_pylist())
     both &= set(fold(pa.array(request.negative_values)).to_pylist())
     if both:

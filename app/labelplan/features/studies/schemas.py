@@ -36,7 +36,9 @@ class StudyRequest(Body):
     positive_values: list[Value] = Field(min_length=1, max_length=1000)
     """Letter case is ignored, and a cell such as `Hot; Privileged` holds two values."""
     negative_values: list[Value] | None = Field(default=None, min_length=1, max_length=1000)
-    """By default, every other value. A blank is not coded and is left out, unless `""` is listed here."""
+    """By default, every other value. `""` stands for a blank."""
+    blank_is_negative: bool = False
+    """Whether a blank means not relevant. Otherwise it means not coded, and the document is left out."""
     methods: Annotated[list[MethodName], Field(min_length=1), Distinct] = Field(default=[*METHODS])
     """Each runs on each representation. `random` always runs."""
     representations: Annotated[list[RepresentationName], Field(min_length=1), Distinct] | None = None
@@ -56,11 +58,21 @@ class StudyRequest(Body):
     """Made up and returned if missing."""
 
 
+class StudyLeftOut(ResponseModel):
+    """The population's documents that are not coded, each under the first reason that holds."""
+
+    blank_label: int
+    other_label: int
+    """In neither `positive_values` nor `negative_values`."""
+    without_text: int
+
+
 class StudyDocuments(ResponseModel):
     population: int
     population_hash: str
     coded: int
     """Those with a class and a text."""
+    left_out: StudyLeftOut | None = None
     studied: int
     positives: int
     """Among those studied."""
