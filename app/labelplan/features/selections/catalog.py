@@ -14,7 +14,7 @@ class Method:
     pool: Callable[[int], int] | None = None
     """From the budget, the most candidates that it looks at. None is the whole population."""
     nested: bool = False
-    """A smaller selection is the start of a larger one."""
+    """From the same pool, a smaller selection is the start of a larger one."""
 
     def looks_at(self, documents: int, size: int) -> int:
         return min(documents, self.pool(size)) if self.pool else documents
@@ -54,11 +54,13 @@ METHODS = {
         "Documents that together stand for the whole population",
         lambda n, k, d: n * (5e-4 + 3e-7 * d) + 3e-3 * k,
         pool=lambda size: max(8000, 8 * size),
+        nested=True,
     ),
     "facility_location": Method(
         "The document that most raises the sum of cosines to the nearest pick",
         lambda n, k, d: 2e-11 * n * n * (d + 64) + 1e-10 * n * k * d,
         pool=lambda size: max(20_000, 4 * size),
+        nested=True,
     ),
     "random": Method("A uniform draw", lambda n, k, d: 0, nested=True),
     "kmeans": Method(

@@ -7,7 +7,7 @@ import pytest
 
 from labelplan.features.selections.catalog import METHODS
 from labelplan_worker.ml.features import Features, Task
-from labelplan_worker.ml.selectors import select
+from labelplan_worker.ml.selectors import farthest_ks, select
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.parametrize("method", [name for name in METHODS if name != "random"])
@@ -32,7 +32,9 @@ def as_strict_as_a_gpu():
 
 
 @pytest.mark.parametrize("labeled", [[], [3, 99, 400]])
-def test_torch_picks_what_numpy_picks(method, labeled):
+def test_torch_picks_what_numpy_picks(method, labeled, monkeypatch):
+    # Pruning breaks ties between whole-number distances in another order.
+    monkeypatch.setattr(farthest_ks, "_PrunedSamples", farthest_ks._Samples)
     labeled = np.array(labeled, np.int64)
     with as_strict_as_a_gpu() as mode:
         on_torch = select(method, FEATURES, Task(40, labeled=labeled, device="cpu"))

@@ -1,3 +1,6 @@
+from importlib import import_module
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -5,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from labelplan_worker.ml.features import Features, Task
 from labelplan_worker.ml.selectors import farthest, farthest_cosine, farthest_kl, farthest_ks
+from tests.support.servers import need
 
 
 def cosine_matrix(vectors):
@@ -89,3 +93,30 @@ def test_zero_vectors_come_last_by_cosine():
     vectors[:5] = 0
     picks = farthest_cosine.select(Features(vectors), Task(15, labeled=np.array([0])))
     assert sorted(picks) == list(range(5, 20))
+
+
+class _Waits:
+    """Counts the calls after which a CUDA device would have to report to the host."""
+
+    NAMES = frozenset({"nonzero", "item", "numpy", "__array__", "__bool__", "__int__", "__float__", "tolist"})
+
+    def __init__(self, torch):
+        self.count = 0
+        waits = self
+
+        class Mode(torch.overrides.TorchFunctionMode):
+            def __torch_function__(self, function, types, args=(), kwargs=None):
+                masked = function.__name__ == "__getitem__" and getattr(args[1], "dtype", None) == torch.bool
+                waits.count += masked or function.__name__ in waits.NAMES
+                return function(*args, **kwargs or {})
+
+        self.mode = Mode()
+
+
+def test_on_a_device_the_ks_picks_are_exact_and_wait_about_once_each():
+    need(find_spec("torch"), "the neural extra")
+    vectors, waits = sample(1200, 16), _Waits(import_module("torch"))
+    with waits.mode:
+        picks = farthest_ks.select(Features(vectors), Task(200, device="cpu"))
+    assert_greedy(ks_matrix(vectors), picks[:2], picks[2:])
+    assert 200 <= waits.count < 300

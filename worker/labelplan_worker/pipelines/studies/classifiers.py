@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.stats import mannwhitneyu
+from scipy.stats import rankdata
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 
@@ -52,9 +52,10 @@ class Classifier:
         for fold in range(folds.max() + 1):
             held = folds == fold
             scores = self.log_odds(rows[~held], classes[~held], rows[held], self.settings, vocabulary)
-            positives, negatives = scores[classes[held]], scores[~classes[held]]
-            wins = mannwhitneyu(positives, negatives, method="asymptotic").statistic
-            means += wins / (len(positives) * len(negatives))
+            # The Mann-Whitney form of AUC, for all settings at once.
+            positives, negatives = classes[held].sum(), (~classes[held]).sum()
+            wins = rankdata(scores, axis=0)[classes[held]].sum(0) - positives * (positives + 1) / 2
+            means += wins / (positives * negatives)
         best = np.array(self.settings)[means >= means.max() - 1e-12]
         return float(best[np.argmin(np.abs(np.log(best / self.usual)))])
 

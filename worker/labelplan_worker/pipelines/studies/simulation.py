@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -113,8 +114,10 @@ def _select(
     fresh[np.unique(hashes[rows], return_index=True)[1]] = True
     candidates, copies = rows[fresh], rows[~fresh]
     sizes = [min(budget, len(candidates)) for budget in budgets]
-    pool = features.take(candidates[: METHODS[method].looks_at(len(candidates), sizes[-1])])
-    timed = _timed(method, pool, replace(task, size=sizes[-1]), sizes)
+    timed: list[tuple[Rows, float]] = []
+    for count, group in groupby(sizes, lambda size: METHODS[method].looks_at(len(candidates), size)):
+        alike = list(group)
+        timed += _timed(method, features.take(candidates[:count]), replace(task, size=alike[-1]), alike)
     return [
         (np.concatenate([candidates[chosen], copies])[:budget], seconds)
         for budget, (chosen, seconds) in zip(budgets, timed, strict=True)
@@ -139,6 +142,5 @@ def _timed(method: str, pool: Features, task: Task, sizes: Sequence[int]) -> Ite
             yield chosen, time.perf_counter() - start
     else:
         for size in sizes:
-            seen = pool.take(np.arange(METHODS[method].looks_at(len(pool), size)))
             start = time.perf_counter()
-            yield selectors.select(method, seen, replace(task, size=size)), time.perf_counter() - start
+            yield selectors.select(method, pool, replace(task, size=size)), time.perf_counter() - start
