@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 from typing import get_args
 
@@ -51,6 +52,19 @@ def test_an_uploaded_corpus_stays_for_later_selections(labelplan, sqlite_api):
 def test_calc_prints_the_answer(labelplan, sqlite_api):
     printed = labelplan("calc", "sample-size", '{"population": 60000, "margin": 0.02}', api=sqlite_api)
     assert json.loads(printed)["size"] == 2353
+
+
+def test_calc_without_a_service_loads_no_part_of_one():
+    script = """
+import sys
+from labelplan.cli import app
+app(["calc", "budget", '{"documents": 50000, "richness": 0.03}'], standalone_mode=False)
+heavy = {"fastapi", "starlette", "sqlalchemy", "httpx", "pyarrow", "scipy.stats", "scipy.optimize"}
+assert not heavy & set(sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["read_everything"]["documents"]["expected"] == 50_000
 
 
 def test_a_refusal_is_one_line_and_leaves_nothing_behind(labelplan, sqlite_api, tmp_path):

@@ -6,21 +6,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic import ValidationError
-from pydantic_settings import SettingsError
 
-from labelplan.core.settings import Settings
 from labelplan.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
     from labelplan.core.runtime import Runtime
+    from labelplan.core.settings import Settings
 
 DataDir = Annotated[
     Path | None, typer.Option(help="The data folder.", show_default="LABELPLAN_DATA_DIR, or ./labelplan-data")
 ]
 
 
-def load_settings(data_dir: Path | None) -> Settings:
+def load_settings(data_dir: Path | None) -> "Settings":
+    from pydantic import ValidationError
+    from pydantic_settings import SettingsError
+
+    from labelplan.core.settings import Settings
+
     try:
         return Settings(data_dir=data_dir) if data_dir else Settings()
     except ValidationError as error:

@@ -109,10 +109,15 @@ def calc(
     body: Annotated[str, typer.Argument(help='The request as JSON, such as {"margin": 0.02}.')],
     url: Url = None,
 ) -> None:
-    """Ask a calculator, and print its answer as JSON."""
+    """Ask a calculator, and print its answer as JSON. It needs no service."""
     request = _json_object(body, "The request")
-    with _connected(url) as client:
-        answer = client.calc(name, **request)
+    if url:
+        with _connected(url) as client:
+            answer = client.calc(name, **request)
+    else:
+        from labelplan.features.calc import calculators
+
+        answer = calculators.answer(name, request)
     print(json.dumps(answer, indent=2, ensure_ascii=False))
 
 

@@ -9,10 +9,10 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from labelplan.errors import InvalidInput, LabelplanError
+from labelplan.errors import LabelplanError
+from labelplan.kit.faults import invalid_fields
 
 MEDIA_TYPE = "application/problem+json"
-_MAX_FAULTS = 20
 
 
 def problem_response(problem: dict[str, Any], headers: Mapping[str, str] | None = None) -> Response:
@@ -22,29 +22,6 @@ def problem_response(problem: dict[str, Any], headers: Mapping[str, str] | None 
     if response.status_code in (429, 503):
         response.headers["Retry-After"] = str(problem.get("retry_after", 1))
     return response
-
-
-def invalid_fields(faults: list[Any]) -> InvalidInput:
-    """Lists Pydantic's faults, less the input that it would echo."""
-    errors = [_describe(fault) for fault in faults[:_MAX_FAULTS]]
-    return InvalidInput(
-        "; ".join(f"{each['field']}: {each['message']}" for each in errors[:5]), errors=errors
-    )
-
-
-def _describe(fault: Mapping[str, Any]) -> dict[str, str]:
-    source, *steps = fault["loc"]
-    if fault["type"] == "json_invalid":
-        return {"field": source, "message": f"is not valid JSON, from character {steps[0]}"}
-    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in steps).lstrip(".")
-    message = fault["msg"].removeprefix("Value error, ")
-    if fault["type"] == "extra_forbidden":
-        message = "is not a field of this request; see /docs"
-    elif fault["type"] == "union_tag_invalid":
-        message = f"{fault['ctx']['discriminator']} must be one of {fault['ctx']['expected_tags']}"
-    elif fault["type"] == "union_tag_not_found":
-        message = f"{fault['ctx']['discriminator']} is required; see /docs for its values"
-    return {"field": field or source, "message": message}
 
 
 async def _respond(request: Request, error: Exception) -> Response:

@@ -59,17 +59,18 @@ class LearningCurveResponse(Claim):
     """Labels in all to reach `target`. A null member means out of reach."""
 
 
-def check_direction(request: LearningCurveRequest) -> None:
-    """Error rates given as scores would otherwise be fitted as a flat curve."""
+def learning_curve(request: LearningCurveRequest) -> LearningCurveResponse:
+    # Error rates given as scores would otherwise be fitted as a flat curve.
     scores = [point.score for point in sorted(request.points, key=lambda point: point.size)]
     if scores[0] - scores[-1] > _CLEAR_FALL and all(first > then for first, then in pairwise(scores)):
         raise InvalidInput(
             "points: score falls at every step as size grows, but higher must be better. "
             "If these are error rates, give 1 minus each, and the same for target."
         )
+    return fit_curve(request)
 
 
-def learning_curve(request: LearningCurveRequest) -> LearningCurveResponse:
+def fit_curve(request: LearningCurveRequest) -> LearningCurveResponse:
     points = [stats.CurvePoint(each.size, each.score, each.training_score) for each in request.points]
     curve = stats.learning_curve(
         points, request.target, min_gain=request.min_gain, confidence=request.confidence

@@ -71,7 +71,6 @@ def calculate_lift(body: lift.LiftRequest) -> lift.LiftResponse:
 @router.post("/calc/learning-curve")
 def calculate_learning_curve(body: learning.LearningCurveRequest) -> learning.LearningCurveResponse:
     """Whether more training labels pay, and how many a target score needs."""
-    learning.check_direction(body)
     return learning.learning_curve(body)
 
 

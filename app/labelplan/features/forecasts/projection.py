@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelplan.features.calc.learning import LearningCurveRequest, TrainingResult, learning_curve
+from labelplan.features.calc.learning import LearningCurveRequest, TrainingResult, fit_curve
 from labelplan.features.calc.lift import LiftBand
 from labelplan.features.forecasts import statements
 from labelplan.features.forecasts.history import heuristics_of
@@ -135,7 +135,7 @@ def _training(points: list[CurvePoint], curves: GainCurves, request: ForecastReq
         return None
     # 1 - AUC is the share of other documents that outrank a relevant one, so wasted reads fall in step with
     # it. Near 1, a gain far under the customary 0.01 therefore matters.
-    curve = learning_curve(
+    curve = fit_curve(
         LearningCurveRequest(
             points=[
                 TrainingResult(size=p.size, score=p.score, training_score=p.training_score) for p in points
