@@ -1,25 +1,25 @@
 """A review's next batch."""
 
+import numpy as np
 from sqlalchemy.orm import Session
 
 from labelplan import __version__
 from labelplan.features.batches import serving
 from labelplan.features.batches.params import BatchParams
-from labelplan.features.corpora.populations import resolve
+from labelplan.features.batches.schemas import BatchRequest
 from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.labels.ledger import read_lines
 from labelplan.features.scores import lookup
-from labelplan.features.scores.service import check_rankable
 from labelplan.features.selections.schemas import Provenance
 from labelplan.kit.hashing import population_hash
 from labelplan.tables.base import lock
 from labelplan.tables.batches import Batch
-from labelplan.tables.corpora import Corpus
 from labelplan.tables.reviews import Review
 from labelplan.tables.selections import Selection
 from labelplan_worker.ml.features import Rows
-from labelplan_worker.pipelines.next_batch import ReviewState, next_batch
-from labelplan_worker.pipelines.training_data import training_set
+from labelplan_worker.pipelines.checks import check_batch
+from labelplan_worker.pipelines.next_batch import Chosen, next_batch
+from labelplan_worker.pipelines.review_state import ReviewState, read_state
 from labelplan_worker.runtime.attempt import Attempt, Finish, StartAgain
 
 
@@ -27,30 +27,26 @@ def run(job: Attempt) -> Finish:
     params = job.params(BatchParams)
     request = params.request
     assert request.seed is not None
-    with job.read() as db:
-        review = db.get_one(Review, params.review_id)
-        corpus = db.get_one(Corpus, job.corpus_id)
-        # Before what they count is read, so that `finish` notices any change.
-        batches = serving.batch_count(db, review)
-        held_out = lookup.control_size(db, review)
-    snapshot = job.snapshot(corpus.version)
-    with job.read() as db:
-        population = resolve(db, snapshot, request.population)
-        taken = serving.taken_rows(db, review, snapshot)
-        rows = serving.open_rows(population, taken)
-        if (theirs := lookup.scores_from(db, review, "platform")) is None:
-            check_rankable(corpus)
-        platform_scores = lookup.scores_by_row(db, theirs, snapshot) if theirs else None
-        trained, relevant = training_set(db, review, snapshot)
-    state = ReviewState(corpus, snapshot, review.query, platform_scores, trained, relevant, taken, rows)
-    batch = next_batch(job, state, request.goal, request.size, request.seed)
+    state = read_state(job, params.review_id, request.population)
+    if request.goal == "check":
+        return serve(job, state, request, check_batch(job, state, request.size, request.seed))
+    return serve(job, state, request, next_batch(job, state, request.goal, request.size, request.seed))
 
-    used = theirs
+
+def serve(job: Attempt, state: ReviewState, request: BatchRequest, batch: Chosen) -> Finish:
+    """The step that it returns stores the batch, or starts again if the review has overtaken it."""
+    assert request.seed is not None
+    review = state.review
+    snapshot = state.snapshot
+    ours = None
     if batch.scores is not None:
-        used = lookup.new_scores(review, "model", snapshot.version, held_out, batch.scores)
+        ours = lookup.new_scores(review, "model", snapshot.version, state.control_size, batch.scores)
+    used = ours or state.platform
+    candidates = state.checkable if batch.needs_final else state.open
+    by_content = batch.basis in ("model", "query", "coverage")
     provenance = Provenance(
         method=request.goal,
-        representation=None if theirs else "lsa" if corpus.has_text else "supplied",
+        representation=("lsa" if state.corpus.has_text else "supplied") if by_content else None,
         seed=request.seed,
         parameters={
             "review_id": review.id,
@@ -58,11 +54,12 @@ def run(job: Attempt) -> Finish:
             "basis": batch.basis,
             "ledger_position": review.ledger_position,
             "scores_id": used and used.id,
-            "remaining": len(rows) - len(batch.rows),
+            "remaining": int(np.isin(candidates, batch.rows, invert=True).sum()),
             **request.model_dump(mode="json", include={"population"}, exclude_defaults=True),
         },
-        population_size=len(population),
-        population_hash=_population_hash(job, snapshot, population),
+        population_size=len(state.population),
+        population_hash=_population_hash(job, snapshot, state.population),
+        needs_final=batch.needs_final,
         software_version=__version__,
     )
     ids = snapshot.ids_at(batch.rows)
@@ -70,11 +67,15 @@ def run(job: Attempt) -> Finish:
     def finish(db: Session) -> str:
         now = db.get_one(Review, review.id)
         lock(db, now)
-        overtaken = (serving.batch_count(db, now), lookup.control_size(db, now)) != (batches, held_out)
-        if overtaken or read_lines(db, now, review.ledger_position).outcome().codes_of(ids).any():
+        later = read_lines(db, now, review.ledger_position).outcome().of(ids)
+        if (
+            (later.final if batch.needs_final else later.codes).any()
+            or serving.batch_count(db, now) != state.batch_count
+            or lookup.control_size(db, now) != state.control_size
+        ):
             raise StartAgain
-        if used is not None and used is not theirs:
-            lookup.replace_scores(db, used)
+        if ours is not None:
+            lookup.replace_scores(db, ours)
         selection = Selection(
             tenant=job.tenant,
             corpus_id=job.corpus_id,
@@ -85,7 +86,15 @@ def run(job: Attempt) -> Finish:
         )
         db.add(selection)
         db.flush()
-        db.add(Batch(id=selection.id, tenant=job.tenant, corpus_id=job.corpus_id, review_id=review.id))
+        db.add(
+            Batch(
+                id=selection.id,
+                tenant=job.tenant,
+                corpus_id=job.corpus_id,
+                review_id=review.id,
+                needs_final=batch.needs_final,
+            )
+        )
         return selection.url
 
     return finish

@@ -13,7 +13,7 @@ router = api_router("Reviews")
 
 @router.post("/reviews/{review_id}/batches", status_code=202)
 def start_batch(call: Caller, review_id: str, body: BatchRequest) -> JobResponse:
-    """The documents to read next, as a selection. None is labelled, outstanding or in a control set."""
+    """The documents to read next, as a selection. None is outstanding or in a control set."""
     return service.start_batch(call, call.get(Review, review_id), body)
 
 

@@ -7,8 +7,8 @@ from labelplan.features.corpora.schemas import Population
 from labelplan.features.labels.schemas import LabelCounts
 from labelplan.kit.schemas import Body, Seed, Size, example
 
-Goal = Literal["find", "train"]
-Basis = Literal["model", "platform", "query", "coverage"]
+Goal = Literal["find", "train", "check"]
+Basis = Literal["model", "platform", "query", "coverage", "labels"]
 
 
 class BatchRequest(Body):
@@ -17,7 +17,8 @@ class BatchRequest(Body):
     size: Size
     """The last batch may be shorter."""
     goal: Goal = "find"
-    """`find`: the likeliest relevant documents. `train`: those whose labels teach the model most."""
+    """`find`: the likeliest relevant documents. `train`: those whose labels teach the model most.
+    `check`: the first-pass labels likeliest to be wrong."""
     seed: Seed | None = None
     """Made up and returned if missing."""
     population: Population = Field(default_factory=Population)
@@ -38,8 +39,10 @@ class BatchResponse(LabelCounts):
     stale: bool
     """True once the corpus has changed, or a label that its model knew has."""
     size: int
+    needs_final: bool
+    """Whether its labels must be sent as final."""
     outstanding: int
-    """Without a label, and kept out of further batches. None is, once the batch is released."""
+    """Without the label it needs, and kept out of further batches. None is, once the batch is released."""
     released_at: datetime | None
     ids_url: str
     created_at: datetime

@@ -1,14 +1,16 @@
+import numpy as np
 from sqlalchemy import func, select
 
 from labelplan.core.call import Call
-from labelplan.errors import NotFound
+from labelplan.errors import Conflict, NotFound
+from labelplan.features.batches import serving
 from labelplan.features.batches.params import BatchParams
 from labelplan.features.batches.schemas import BatchRequest, BatchResponse
-from labelplan.features.batches.serving import open_rows, taken_rows
 from labelplan.features.corpora.populations import resolve
 from labelplan.features.corpora.schemas import Population
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels.codes import Code, Labels, tally
+from labelplan.features.labels.ledger import current_labels
 from labelplan.features.scores.lookup import control_size, scores_from
 from labelplan.features.scores.service import check_rankable
 from labelplan.features.selections.staleness import is_stale
@@ -25,13 +27,28 @@ from labelplan.tables.selections import Selection
 def start_batch(call: Call, review: Review, request: BatchRequest) -> JobResponse:
     """A review's batches are made one at a time, each from the labels that are in when its turn comes."""
     corpus = call.get(Corpus, review.corpus_id)
-    if request.population != Population() or _most_taken(call, review) >= corpus.document_count:
-        snapshot = snapshot_of(call, corpus)
-        open_rows(resolve(call.db, snapshot, request.population), taken_rows(call.db, review, snapshot))
-    if scores_from(call.db, review, "platform") is None:
-        check_rankable(corpus)
+    if request.goal == "check":
+        _refuse_if_none_to_check(call, review, corpus, request.population)
+    else:
+        _refuse_if_none_to_read(call, review, corpus, request.population)
     settled = request.model_copy(update={"seed": seed_or_fresh(request.seed)})
     return jobs.submit(call, corpus.id, BatchParams(review_id=review.id, request=settled))
+
+
+def _refuse_if_none_to_check(call: Call, review: Review, corpus: Corpus, population: Population) -> None:
+    snapshot = snapshot_of(call, corpus)
+    checkable = serving.checkable_rows(call.db, review, current_labels(call.db, review).of(snapshot.ids))
+    if not np.isin(checkable, resolve(call.db, snapshot, population)).any():
+        raise Conflict(serving.NOTHING_TO_CHECK)
+
+
+def _refuse_if_none_to_read(call: Call, review: Review, corpus: Corpus, population: Population) -> None:
+    if population != Population() or _most_taken(call, review) >= corpus.document_count:
+        snapshot = snapshot_of(call, corpus)
+        taken = serving.taken_rows(call.db, review, current_labels(call.db, review).of(snapshot.ids))
+        serving.refuse_if_all_taken(resolve(call.db, snapshot, population), taken)
+    if scores_from(call.db, review, "platform") is None:
+        check_rankable(corpus)
 
 
 def _most_taken(call: Call, review: Review) -> int:
@@ -56,7 +73,9 @@ def release(call: Call, batch: Batch) -> Batch:
 
 def describe(call: Call, batch: Batch, labels: Labels) -> BatchResponse:
     selection = call.get(Selection, batch.id)
-    counts = tally(labels.codes_of(selection.ids)).tolist()
+    served = labels.of(selection.ids)
+    counts = tally(served.codes).tolist()
+    outstanding = int((~served.final).sum()) if batch.needs_final else counts[Code.UNCODED]
     parameters = selection.provenance["parameters"]
     return BatchResponse(
         id=batch.id,
@@ -69,7 +88,8 @@ def describe(call: Call, batch: Batch, labels: Labels) -> BatchResponse:
         positive=counts[Code.POSITIVE],
         negative=counts[Code.NEGATIVE],
         neutral=counts[Code.NEUTRAL],
-        outstanding=0 if batch.released_at else counts[Code.UNCODED],
+        outstanding=0 if batch.released_at else outstanding,
+        needs_final=batch.needs_final,
         released_at=batch.released_at,
         ids_url=f"{selection.url}/ids",
         created_at=batch.created_at,

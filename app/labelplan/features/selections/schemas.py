@@ -56,6 +56,8 @@ class Provenance(ResponseModel):
     share_cut: float | None = None
     """The share of texts that were longer than the encoder reads."""
     device: str = "cpu"
+    needs_final: bool = False
+    """Whether a batch's labels must be sent as final."""
     software_version: str
 
 
