@@ -21,8 +21,8 @@ _BYTE_ORDER_MARKS = {
 _SUPERSETS = {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}
 _OLDER_LABELS = re.compile(r"(?i)(cp|ibm|ms)\d+|utf-?(7|32).*|iso-2022-kr|hz-gb-2312")
 # Chance alone makes some bytes valid UTF-8, as those of NESTLÉ® or of a short Chinese name.
-_UTF8_AMID_WESTERN = re.compile(rb"[\xc2-\xf4](?:(?<=[\xc2\xc3\xe2])|[\x80-\xbf]{1,3}[\xc2-\xf4])[\x80-\xbf]")
-_UTF8_AMID_OTHERS = re.compile(rb"[\xc2-\xf4](?:[\x80-\xbf]{1,3} ?[\xc2-\xf4]){7}")
+_UTF8_AMID_WESTERN = re.compile(rb"(?:[\xc2\xc3\xe2]|[\xc2-\xf4][\x80-\xbf]{1,3}[\xc2-\xf4])[\x80-\xbf]")
+_UTF8_AMID_OTHERS = re.compile(rb"(?:[\xc2-\xf4][\x80-\xbf]{1,3} ?){8}")
 
 
 def codec_of(label: str) -> str | None:
@@ -103,10 +103,10 @@ class Decoder:
     def _refuse_utf8_lines(self, chunk: bytes, first_line: int) -> None:
         """Refuses exports that were joined end to end, of which one would be garbled."""
         evidence = _UTF8_AMID_WESTERN if self.encoding == "cp1252" else _UTF8_AMID_OTHERS
-        if not evidence.search(chunk):
+        if chunk.decode(errors="ignore").isascii():
             return
         for number, line in enumerate(chunk.splitlines(), first_line):
-            if evidence.search(line) and is_utf8(line):
+            if is_utf8(line) and not line.isascii() and evidence.search(line):
                 raise InvalidInput(
                     f"{self._filename} mixes encodings: line {number} is UTF-8, and others are "
                     f"{self.encoding}. {_FIX}."

@@ -245,6 +245,9 @@ def _open_reader(source: Source, context: ReadContext, files: ExitStack) -> Read
 def _text_format(source: Source, context: ReadContext) -> str:
     if source.suffix in (".jsonl", ".ndjson") and not source.head().lstrip().startswith(b"["):
         return "jsonl"
+    # Recognising a code page takes time, and is not needed to see that no bracket comes first.
+    if source.suffix != ".json" and re.match(rb"[\s\0\x80-\xff]*[\w\"^]", source.head()):
+        return "delimited"
     head = next(Decoder(source.name, context.options.encoding).decode(source.chunks()), "")
     if re.match(r"\s*\[\s*[{\]]", head):
         return "json"

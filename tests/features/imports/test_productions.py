@@ -116,3 +116,13 @@ def test_no_usual_id_header_and_no_text(matter):
 
 def test_an_image_load_file_is_refused_as_such(matter):
     assert "image load file" in matter.refusal("pages.opt")["detail"]
+
+
+def test_a_passage_in_a_coding_file_is_not_repeated(matter):
+    matter.load("pipes.dat")
+    passage = "来月から価格を上げることに合意しました"
+    review = matter.api.ok("POST", f"/v1/corpora/{matter.corpus}/reviews", json={"name": "Tenders"})["id"]
+    content = f"id,label\nHRB0001,{passage}\n{passage},Yes\n".encode()
+    error = matter.api.failed(f"/v1/reviews/{review}/labels", **form(content, "coding.csv"))
+    assert [fault["row"] for fault in error["faults"]] == [2, 3]
+    assert passage not in str(error) + matter.api.get(error["faults_url"]).text

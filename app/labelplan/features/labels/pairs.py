@@ -13,6 +13,7 @@ from labelplan.errors import InvalidInput
 from labelplan.features.labels.codes import is_among
 from labelplan.loadfiles import headers
 from labelplan.loadfiles.faults import LISTED
+from labelplan.loadfiles.quoting import quoted, redacted
 from labelplan.loadfiles.rows import Mask
 from labelplan.loadfiles.tables import Table
 from labelplan.tables.base import Json
@@ -124,7 +125,7 @@ class Columns:
             raise InvalidInput(
                 f"{self.table.name} has {problem}. "
                 f"Set options.{option} from its columns: {headers.listing(self.table.columns)}.",
-                columns=self.table.columns,
+                columns=redacted(self.table.columns),
             )
         file = {"id_column": self.id_column, **self.named, option: chosen[0], **self.table.describe()}
         ids = self.cells[self.id_column].cast(pa.string())
@@ -165,8 +166,3 @@ def read_columns(
 def value_columns(table: Table, id_column: str) -> list[str]:
     texts = headers.named(table.columns, headers.TEXT | headers.SECOND_CHOICE_TEXT)
     return [name for name in table.columns if name != id_column and name not in texts]
-
-
-def quoted(cell: str) -> str:
-    """A long cell may be a document's text in the wrong column, and is not repeated."""
-    return repr(cell) if len(cell) <= 100 and len(cell.split()) <= 5 else f"of {len(cell):,} characters"
