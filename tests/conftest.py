@@ -27,6 +27,12 @@ SLOW = (
 )
 
 
+def pytest_ignore_collect(collection_path, config):
+    """Merely importing the slow files would load torch and Playwright into every test process."""
+    slow_paths = [config.rootpath / path for path in SLOW]
+    return True if config.option.markexpr == "not slow" and collection_path in slow_paths else None
+
+
 def pytest_itemcollected(item):
     if item.nodeid.startswith(SLOW) or "postgres" in item.fixturenames:
         item.add_marker(pytest.mark.slow)

@@ -34,6 +34,14 @@ def test_the_key_is_checked_before_an_upload_is_read(strict):
         assert connection.recv(12) == b"HTTP/1.1 401"
 
 
+@pytest.mark.parametrize("start", [b"", b"Transfer-Encoding: chunked\r\n\r\n0\r\n"], ids=["head", "trailer"])
+def test_endless_headers_end_the_connection(strict, start):
+    address = ("127.0.0.1", httpx.URL(strict.url).port)
+    with socket.create_connection(address, timeout=60) as connection, pytest.raises(ConnectionError):
+        connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\n" + start + b"a: " + b"b" * 2**26)
+    assert strict.client().get("/healthz", headers={"Cookie": "a=" + "b" * 60_000}).status_code == 200
+
+
 def test_a_key_may_queue_only_so_many_jobs(strict):
     api = strict.client()
     imports, file = f"/v1/corpora/{api.corpus()}/imports", {"file": ("a.csv", b"id\n1")}

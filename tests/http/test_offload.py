@@ -3,14 +3,16 @@ import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
 
-from labelplan.http.offload import MAX_INLINE_BYTES
+from labelplan.http.offload import MAX_INLINE_BYTES, Offloader
 from tests.support.deployments import deployed
 from tests.support.documents import documents
+from tests.support.inprocess import running_service
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow
@@ -105,3 +107,11 @@ def test_the_child_and_its_socket_go_with_the_service(deployment, ending):
     deployment.server.wait(60)
     eventually(lambda: not child.is_running() or child.status() == "zombie", errors=psutil.NoSuchProcess)
     assert not socket.parent.exists()
+
+
+def test_an_idle_child_is_ended(tmp_path, monkeypatch):
+    monkeypatch.setattr("labelplan.http.offload._IDLE_SECONDS", 0.1)
+    with running_service(tmp_path, work=False) as service, closing(Offloader(service.runtime)) as offloader:
+        service.app.state.offloader = offloader
+        assert service.client().ok("POST", "/v1/corpora", content=large({"name": "a"}))["name"] == "a"
+        eventually(lambda: offloader._process.returncode is not None)

@@ -1,4 +1,4 @@
-"""Large requests are passed to a second copy of the API, in a child process that starts on first use.
+"""Large requests are passed to a second copy of the API, in a child process that runs while it is in use.
 
 Parsing holds the interpreter's lock, so in any thread of this process it would delay every other request.
 """
@@ -27,6 +27,7 @@ from labelplan.tables.jobs import QUEUES
 # The worst JSON of this size takes some tens of milliseconds.
 MAX_INLINE_BYTES = 256 * 2**10
 _PER_TENANT = 2
+_IDLE_SECONDS = 300
 _HOP_HEADERS = {"connection", "date", "expect", "server", "transfer-encoding"}
 
 
@@ -51,10 +52,27 @@ class Offloader:
         self._process: subprocess.Popen[bytes] | None = None
         self._resources = ExitStack()
         self._starting = asyncio.Lock()
+        self._in_flight = 0
+        self._idle_timer: asyncio.TimerHandle | None = None
         # A body can take a gigabyte to parse.
         self._semaphores = defaultdict[str, asyncio.Semaphore](lambda: asyncio.Semaphore(_PER_TENANT))
 
     async def forward(self, request: Request) -> Response:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._in_flight += 1
+        try:
+            return await self._exchange(request)
+        finally:
+            self._in_flight -= 1
+            if not self._in_flight:
+                # Only ending the child gives back all the memory that parsing took.
+                self._idle_timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self.close)
+
+    def close(self) -> None:
+        self._resources.close()
+
+    async def _exchange(self, request: Request) -> Response:
         async with self._starting:
             if self._process is None or self._process.poll() is not None:
                 await run_in_threadpool(self._start)
@@ -73,9 +91,6 @@ class Offloader:
         dropped = _HOP_HEADERS | OWN_HEADERS
         headers = {name: value for name, value in reply.headers.items() if name not in dropped}
         return Response(body, reply.status_code, headers)
-
-    def close(self) -> None:
-        self._resources.close()
 
     def _start(self) -> None:
         self.close()

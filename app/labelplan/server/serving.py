@@ -6,9 +6,11 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from labelplan.access.keys import ensure_first_key
 from labelplan.core.migrate import migrate
@@ -21,14 +23,35 @@ from labelplan.jobs.supervisor import embedded_worker
 from labelplan.jobs.sweeper import sweeping
 from labelplan.server.app import create_app
 
+_MAX_HEADER_BYTES = 64 * 2**10
+
+
+class _BoundedProtocol(HttpToolsProtocol):
+    """The parser by itself would gather headers without end, before any key is checked."""
+
+    _pending_bytes = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._pending_bytes += len(data)
+        super().data_received(data)
+        if self._pending_bytes > _MAX_HEADER_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"The request's headers are over {_MAX_HEADER_BYTES:,} bytes.")
+
+    def on_headers_complete(self) -> None:
+        self._pending_bytes = 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._pending_bytes = 0
+        super().on_body(body)
+
 
 class HttpServer(uvicorn.Server):
     def __init__(self, app: FastAPI) -> None:
         # Longer than clients keep a connection, so that the server never closes one that is about to be used.
+        timeouts: dict[str, Any] = {"timeout_keep_alive": 75, "timeout_graceful_shutdown": 20}
         super().__init__(
-            uvicorn.Config(
-                app, log_config=None, access_log=False, timeout_keep_alive=75, timeout_graceful_shutdown=20
-            )
+            uvicorn.Config(app, http=_BoundedProtocol, log_config=None, access_log=False, **timeouts)
         )
         self._watcher = app.state.watcher
 
