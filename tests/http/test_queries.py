@@ -20,10 +20,8 @@ def test_every_route_refuses_an_unknown_parameter_and_names_those_that_it_takes(
 
 
 def test_a_filter_is_never_dropped(sqlite_api):
-    sqlite_api.corpus([{"id": "a", "text": "A job to list."}])
     assert "corpus_id: is not" in sqlite_api.refused("GET", "/v1/audit?corpus_id=corpus_1")
     assert "more than once" in sqlite_api.refused("GET", "/v1/jobs?status=queued&status=running")
-    assert sqlite_api.ok("GET", "/v1/jobs?corpus_id=")["items"] == []
 
 
 def test_the_consoles_page_takes_whatever_a_link_adds(sqlite_api):

@@ -26,7 +26,7 @@ def list_jobs(
 ) -> Page[JobResponse]:
     """The tenant's jobs, newest first."""
     filters = ((Job.status, status), (Job.kind, kind), (Job.corpus_id, corpus_id), (Job.review_id, review_id))
-    chosen = [column == value for column, value in filters if value is not None]
+    chosen = [column == value for column, value in filters if value]
     return page(call, paging, Job, JobResponse.model_validate, Job.parent_id.is_(None), *chosen)
 
 
