@@ -18,6 +18,12 @@ def _fail_fast(schema: Any) -> None:
             _fail_fast(part)
 
 
+def few_keys(value: Any) -> Any:
+    if isinstance(value, dict) and len(value) > _MAX_KEYS:
+        raise ValueError(f"has {len(value):,} keys, and few of them can be fields; see /docs")
+    return value
+
+
 class Bounded(BaseModel):
     """Each list or mapping is read only as far as its first bad item."""
 
@@ -30,6 +36,4 @@ class Bounded(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_a_flood_of_keys(cls, value: Any) -> Any:
-        if isinstance(value, dict) and len(value) > _MAX_KEYS:
-            raise ValueError(f"has {len(value):,} keys, and few of them can be fields; see /docs")
-        return value
+        return few_keys(value)

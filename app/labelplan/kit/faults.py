@@ -22,7 +22,7 @@ def _describe(fault: Mapping[str, Any]) -> dict[str, str]:
         return {"field": source, "message": f"is not valid JSON, from character {steps[0]}"}
     field = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in steps).lstrip(".")
     message = fault["msg"].removeprefix("Value error, ")
-    if fault["type"] == "extra_forbidden":
+    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         message = "is not a field of this request; see /docs"
     elif fault["type"] == "union_tag_invalid":
         message = f"{fault['ctx']['discriminator']} must be one of {fault['ctx']['expected_tags']}"

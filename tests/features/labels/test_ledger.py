@@ -109,6 +109,10 @@ def test_requests_at_the_same_moment_leave_an_unbroken_history(api):
         ({"id": B, "value": "Responsive?"}, "labels[1].value: The value 'Responsive?' is unknown"),
         ({"id": A, "value": "No"}, "has another label in labels[0]"),
         ({"id": B, "value": "Dear Jo, the secret price is nine dollars"}, "value of 41 characters"),
+        ({"id": B, "value": "来週の入札では価格を四十に揃える"}, "value of 16 characters"),
+        ({"id": B, "value": "Yes", "final": True}, "labels[1].final: is not a field"),
+        ({"id": B, "value": "Yes", "reviewer": "a\0"}, "labels[1].reviewer"),
+        (dict.fromkeys(map(str, range(200))), "labels[1]: has 200 keys"),
     ],
 )
 def test_one_bad_label_rejects_the_request_and_is_named(api, bad, expected):

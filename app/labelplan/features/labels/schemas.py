@@ -1,10 +1,12 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic.dataclasses import dataclass
 
 from labelplan.features.corpora.schemas import DownloadOptions
 from labelplan.features.labels.codes import WORDS, Word, spelling
+from labelplan.kit.bounded import few_keys
 from labelplan.kit.schemas import Body, Name, ResponseModel, example
 from labelplan.loadfiles.options import Name as ColumnName
 from labelplan.loadfiles.options import TableOptions
@@ -48,11 +50,17 @@ USUAL_CODING = Coding(
 )
 
 
-class Label(Body):
-    id: str
-    value: Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | bool | int | None)]
+# A list may hold a million items, and these cost half as much as dataclasses as they do as models.
+ITEM_CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+Cell = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+
+
+@dataclass(slots=True, config=ITEM_CONFIG)
+class Label:
+    id: Cell
+    value: Annotated[Cell, BeforeValidator(_as_text, json_schema_input_type=str | bool | int | None)]
     """`positive`, `negative`, `neutral`, or one of the review's coding values. Null or blank is uncoded."""
-    reviewer: Annotated[str, Field(max_length=200)] | None = None
+    reviewer: Annotated[Cell, Field(max_length=200)] | None = None
 
 
 class LabelOptions(Body):
@@ -71,7 +79,7 @@ class LabelsRequest(LabelOptions):
         {"labels": [{"id": "MAIL0001", "value": "positive"}, {"id": "MAIL0002", "value": "Not Responsive"}]}
     )
 
-    labels: list[Label]
+    labels: list[Annotated[Label, BeforeValidator(few_keys)]]
 
 
 class OverlayOptions(TableOptions, LabelOptions):

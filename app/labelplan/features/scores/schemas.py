@@ -1,6 +1,11 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
+from pydantic import BeforeValidator
+from pydantic.dataclasses import dataclass
+
+from labelplan.features.labels.schemas import ITEM_CONFIG, Cell
+from labelplan.kit.bounded import few_keys
 from labelplan.kit.schemas import Body, Name, Number, ResponseModel, example
 from labelplan.loadfiles.options import Name as ColumnName
 from labelplan.loadfiles.options import TableOptions
@@ -8,8 +13,9 @@ from labelplan.loadfiles.options import TableOptions
 Source = Literal["model", "platform"]
 
 
-class Score(Body):
-    id: str
+@dataclass(slots=True, config=ITEM_CONFIG)
+class Score:
+    id: Cell
     score: Annotated[float, Number] | None
     """On any scale where higher is likelier to be relevant. Null leaves the document unscored."""
 
@@ -17,7 +23,7 @@ class Score(Body):
 class ScoresRequest(Body):
     model_config = example({"scores": [{"id": "MAIL0001", "score": 91.5}, {"id": "MAIL0002", "score": 12}]})
 
-    scores: list[Score]
+    scores: list[Annotated[Score, BeforeValidator(few_keys)]]
 
 
 class ScoreFileOptions(TableOptions):
