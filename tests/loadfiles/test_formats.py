@@ -78,6 +78,10 @@ def test_nested_objects_are_stored_as_json(load):
         assert (document["id"], json.loads(document["fields"]["files"])) == ("a", record["files"])
 
 
+def test_a_wrapped_list_may_fill_one_long_line(load, tiny_chunks):
+    assert load(json.dumps({"id": 7, "posts": RECORDS}))["id"] == ["12", "13"]
+
+
 def test_a_text_in_styled_runs_is_joined(load):
     record = {"id": 1, "text": ["fix the ", {"type": "italic", "text": "price"}, " today"]}
     assert load(json.dumps({"id": 9, "messages": [record]}))["text"] == ["fix the price today"]
@@ -90,6 +94,8 @@ def test_records_whose_texts_lie_deeper_are_not_imported_without_them(load):
     assert load(chats, text_columns=["messages"])["text"] == ["one\ntwo"]
     with pytest.raises(InvalidInput, match="several lists of records: 'sent', 'drafts'"):
         load(json.dumps({"id": 9, "sent": RECORDS, "drafts": RECORDS}))
+    with pytest.raises(InvalidInput, match=r"a text of its own.*'replies'"):
+        load(json.dumps({"id": 9, "text": "post", "replies": RECORDS}))
     [fault] = load(json.dumps([RECORDS[0], {"id": 2, "text": {"en": "two"}}])).faults
     assert "text is an object" in fault.message
 

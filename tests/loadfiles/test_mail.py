@@ -55,6 +55,9 @@ BODIES = {
         part("text/plain; Format=Flowed; DelSp=Yes", "> pri \r\n> ce \r\n>> old\r\n From me \r\n-- \r\nRoe"),
         "> price\n>> old\nFrom me\n-- \nRoe",
     ),
+    "nameless attachment": (part("text/plain", PRICE, "Content-Disposition: attachment"), PRICE),
+    "marked": (in_base64("text/plain; charset=utf-16", f"\ufeff{PRICE}".encode("utf-16-be")), PRICE),
+    "unlabelled iso-2022-jp": (plain("見積書".encode("iso2022_jp")), "見積書"),
     "blocks": (html("<div>fix</div>the<h5>price</h5><b>n</b>ow"), "fix\nthe\nprice\nnow"),
 }
 
@@ -122,8 +125,9 @@ def test_the_encoding_option_is_for_mail_that_names_none(load, zipped):
         (part("text/plain", "x", "Content-Transfer-Encoding: x-gzip64"), "damaged"),
         (b"a subject's second line\r\n" + in_base64("text/plain", b"price"), "damaged"),
         (b"Content-Type: message/rfc822\n\n" * 2000, "not a readable"),
+        (part('text/plain; a="' + ";" * 50_000, "x"), "longer than"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_body_that_cannot_be_read_is_a_fault_of_its_row(load, zipped, message, cause):
     loaded = load(zipped({"1.eml": plain(), "2.eml": b"Subject: Note\r\n" + message}))
@@ -155,4 +159,5 @@ def test_an_mbox_gives_a_document_for_each_message(load, zipped, tiny_chunks, fo
 
 def test_a_message_is_told_by_its_content(load):
     assert load("From: a@example.com\nSubject: Bid\n\nagreed", "17")["text"] == ["Bid\n\nagreed"]
+    assert load(in_base64("text/plain", b"agreed").decode().encode("utf-16"), "a.eml")["text"] == ["agreed"]
     assert load("Subject: export\nid,text\n1,a")["id"] == ["1"]

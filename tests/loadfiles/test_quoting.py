@@ -69,6 +69,7 @@ def test_a_passage_is_no_id(load, passage):
     "rows",
     [
         "A1,one\nfix prices,A2",
+        "A1,one\nFED SETS RATE,A2",
         "A1,one\n提高价格,A2",
         "A1,Dear Bob\nplease call,today",
         "A1,See you\nThanks, Bob\nA2,two",

@@ -12,10 +12,11 @@ from chardetng_py import EncodingDetector
 from labelplan.errors import InvalidInput
 
 _FIX = "Save it as UTF-8, or name its encoding in options.encoding"
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BYTE_ORDER_MARKS = {
     "utf-8": (codecs.BOM_UTF8,),
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-16": UTF16_MARKS,
 }
 # The WHATWG Encoding standard reads these labels as supersets of Python's codecs.
 _SUPERSETS = {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}

@@ -85,14 +85,15 @@ class IdChecker:
         text_columns = self._mapping.text_columns
         texts = suspects.columns[text_columns[-1]] if text_columns else pa.repeat("", len(ids))
         is_phrase = _matches(ids, _PHRASE)
-        is_swapped = is_phrase & _matches(texts, _CODE) & (pc.binary_length(texts).to_numpy() <= 40)
+        is_wordy = is_phrase | _matches(ids, r"\S\s+\S+\s+\S")
+        is_swapped = is_wordy & _matches(texts, _CODE) & (pc.binary_length(texts).to_numpy() <= 40)
         # A line break without quotes starts a row in mid-sentence, among rows whose IDs are codes.
         has_codes = self._format == "delimited" and self._code_majority >= 0
         is_broken_off = has_codes & (is_phrase | as_mask(pc.starts_with(texts, " ")))
         # Whoever names a column of titles as the ID means it.
         is_usual = bool(headers.named([column], headers.ID | headers.SECOND_CHOICE_ID))
         is_sentence = is_usual & _matches(ids, _SENTENCE)
-        flags[flags] = (is_swapped | is_broken_off | is_sentence) & ~_matches(ids, _FILE_NAME)
+        flags[flags] = is_swapped | ((is_broken_off | is_sentence) & ~_matches(ids, _FILE_NAME))
         return flags
 
 

@@ -25,7 +25,7 @@ from labelplan.loadfiles.sources import Source
 
 Records = Iterable[tuple[int, Any]]
 _TEXT_KEYS = TEXT | SECOND_CHOICE_TEXT
-_WRAPPER = re.compile(r'"(documents|data|items|messages|records|rows|results)"\s*:\s*\[\s*\{')
+_WRAPPER = re.compile(r'"\s*:\s*\[\s*\{')
 
 
 class _BadRecord(ValueError):
@@ -87,6 +87,11 @@ def open_json(source: Source, context: ReadContext) -> Reader:
         line = f" in line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InvalidInput(f"{source.name} is not valid JSON{line}{_cause(error)}.") from None
     lists = _record_lists(content, context.id_keys)
+    if lists and named(content, context.id_keys) and named(content, _TEXT_KEYS):
+        raise InvalidInput(
+            f"{source.name} has an ID and a text of its own, and lists records under {listing([*lists])}. "
+            "Send that list, or put the whole in square brackets if it is one document."
+        )
     if len(lists) > 1:
         raise InvalidInput(f"{source.name} holds several lists of records: {listing([*lists])}. Send one.")
     items = content if isinstance(content, list) else next(iter(lists.values()), [content])
@@ -96,17 +101,17 @@ def open_json(source: Source, context: ReadContext) -> Reader:
 def _record_lists(content: Any, id_keys: Collection[str]) -> dict[str, list[Any]]:
     """The lists that may hold the records of `{"documents": [...]}` and its like, by their keys.
 
-    An object with an ID is a record itself if it has a text, or if no list has IDs or texts.
+    Beside an ID, a list needs IDs or texts to count. Beside an ID and a text, it needs both.
     """
     try:
         lists = {name: value for name, value in _flatten(content) if _holds_objects(value)}
     except _BadRecord:
         return {}
     has_id = named(content, id_keys)
-    if has_id and named(content, _TEXT_KEYS):
-        return {}
     with_ids = {name: items for name, items in lists.items() if _any_has(items, id_keys)}
     with_texts = {name: items for name, items in (with_ids or lists).items() if _any_has(items, _TEXT_KEYS)}
+    if has_id and named(content, _TEXT_KEYS):
+        return with_texts if with_ids else {}
     return with_texts or with_ids or ({} if has_id else lists)
 
 

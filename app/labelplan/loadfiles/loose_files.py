@@ -41,7 +41,7 @@ def open_mail_file(source: Source, filename: str, context: ReadContext) -> Reade
     """Opens an mbox or a single message, sent without a ZIP."""
     path = filename.removesuffix(".gz")
     encoding = context.options.encoding
-    if mbox.is_mbox(source.head()) and not path.lower().endswith(".eml"):
+    if path.lower().endswith(_MAILBOXES) or (mbox.is_mbox(source.head()) and source.suffix != ".eml"):
         return _reader(_messages(source, path, encoding), context, has_mail=True)
     read = partial(mail.read_mail, b"".join(source.whole_chunks()), encoding)
     return _reader([(path, None, read)], context, has_mail=True)

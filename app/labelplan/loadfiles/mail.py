@@ -8,6 +8,7 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 
 from labelplan.errors import InvalidInput
+from labelplan.loadfiles.encoding import UTF16_MARKS
 from labelplan.loadfiles.mail_text import ENCODED_WORDS, decode_field, decode_labelled, unflow, visible_text
 
 _ADDRESS_HEADERS = ["From", "To", "Cc", "Bcc"]
@@ -18,6 +19,8 @@ _RICH_TEXT = ("text/rtf", "application/rtf", "application/ms-tnef", "application
 _TRANSFER_ENCODINGS = re.compile(r"(?i)|[78]-?bits?|binary|base64|quoted-printable|(x-)?uue(ncode)?")
 _MIME_HEADER = re.compile(r"(?im)^content-(type|transfer-encoding):")
 _MIN_NEW_WORDS = 0.2
+# The standard parser's time grows with the square of a header's length.
+_MAX_PARSED = 10_000
 _DAMAGED = "Its body is damaged. Export it again."
 
 
@@ -25,10 +28,14 @@ class _RawHeaders(policy.Compat32):
     """Leaves headers undecoded, since the standard parser knows neither the WHATWG labels nor the options."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
+        if len(value) > _MAX_PARSED and name.lower().startswith("content-"):
+            raise InvalidInput(f"A MIME header is longer than {_MAX_PARSED:,} characters. Export it again.")
         return value.replace("\r", "").replace("\n", "").strip()
 
 
 def _parse(data: bytes) -> Message:
+    if data.startswith(UTF16_MARKS):
+        data = data.decode("utf-16").encode()
     return message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_RawHeaders())
 
 
@@ -51,14 +58,18 @@ def read_mail(data: bytes, encoding: str | None) -> dict[str, str]:
 
 def _addresses(message: Message, name: str, encoding: str | None) -> str:
     written = message.get_all(name, [])
+    addresses = _parse_addresses(name, written) if sum(map(len, written)) <= 10 * _MAX_PARSED else None
+    # Outlook writes bare names and semicolons, at which the parser drops recipients.
+    return "; ".join((decode_field(value, encoding) for value in written) if addresses is None else addresses)
+
+
+def _parse_addresses(name: str, written: list[str]) -> list[str] | None:
     # Only the addresses are kept, so the display names need not be decoded.
     plain = (re.sub("[\ud800-\udfff]", "x", ENCODED_WORDS.sub("x", value)) for value in written)
     parsed = [policy.default.header_fetch_parse(name, value) for value in plain]
     addresses = [address.addr_spec for header in parsed for address in header.addresses]
-    if not any(header.defects for header in parsed) and all(each in "".join(written) for each in addresses):
-        return "; ".join(addresses)
-    # Outlook writes bare names and semicolons, at which the parser drops recipients.
-    return "; ".join(decode_field(value, encoding) for value in written)
+    is_whole = all(address in "".join(written) for address in addresses)
+    return addresses if is_whole and not any(header.defects for header in parsed) else None
 
 
 def _date(written: str) -> str:
@@ -99,7 +110,8 @@ def _text(part: Message, encoding: str | None) -> str:
         return _best_of(_children(part), encoding)
     if part.is_multipart():
         return _joined([_text(child, encoding) for child in _children(part)])
-    is_inline = part.get_content_disposition() != "attachment"
+    # An attachment without a name could not be listed, so it is read.
+    is_inline = part.get_content_disposition() != "attachment" or not _filename(part, encoding)
     return (
         _leaf_text(part, encoding)
         if kind.startswith("text/") and kind not in _RICH_TEXT and is_inline

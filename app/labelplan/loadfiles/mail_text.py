@@ -5,10 +5,10 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from html.parser import HTMLParser
 
-from labelplan.loadfiles.encoding import codec_of, decode, is_mostly, is_utf8
+from labelplan.loadfiles.encoding import UTF16_MARKS, codec_of, decode, is_mostly, is_utf8
 
 _WORD = r"=\?[^?\s]{1,60}\?[bq]\?[ ->@-~]*\?="
-ENCODED_WORDS = re.compile(rf"(?i){_WORD}(?:\s*{_WORD})*")
+ENCODED_WORDS = re.compile(rf"(?i){_WORD}(?:\s*{_WORD}){{0,500}}")
 _BLOCK_TAGS = {"br", "p", "div", "tr", "li", "blockquote", "pre", "hr", "table", "ul", "ol", "dt", "dd"}
 _BLOCK_TAGS |= {"h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "header", "footer", "center"}
 
@@ -16,6 +16,10 @@ _BLOCK_TAGS |= {"h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "heade
 def decode_labelled(data: bytes, label: str | None, encoding: str | None) -> str:
     """`encoding` is for bytes whose charset label is missing, unknown or plainly wrong."""
     codec = codec_of(label) if label and "ascii" not in label.lower() else None
+    if data.startswith(UTF16_MARKS):
+        codec = "utf-16"
+    elif codec is None and b"\x1b$B" in data:
+        codec = codec_of("iso-2022-jp")
     # Mail programs declare Latin-1 for whatever they send.
     if codec == "cp1252" and is_utf8(data):
         codec = "utf-8"

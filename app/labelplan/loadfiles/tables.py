@@ -176,7 +176,7 @@ def _is_zip(source: Source) -> bool:
 def _is_mail(source: Source) -> bool:
     """An mbox or a single message. Without its extension, a message is told by its first headers."""
     head = source.head()
-    if mbox.is_mbox(head) or source.suffix == ".eml":
+    if mbox.is_mbox(head) or source.suffix in (".eml", ".mbox"):
         return True
     return source.suffix not in _LOAD_FILES and bool(_MAIL_HEADERS.match(head))
 
