@@ -40,6 +40,10 @@ def one_of_everything(api, mail=EXAMPLE):
     validation = api.run(f"{review}/validations", json={"target_recall": 0.6, "size": 100, "attempts": 2})
     api.ok("POST", f"/v1/validations/{validation['id']}/labels", json=labels_for(validation))
     api.ok("PUT", f"{review}/scores", json={"scores": [{"id": id, "score": len(codes[id])} for id in codes]})
+    api.ok("PUT", f"{review}/proof", json={"target_recall": 0.8})
+    while not api.ok("GET", f"{review}/proof")["rounds_counted"]:
+        served = api.run(f"{review}/batches", json={"goal": "prove", "size": 300})
+        api.ok("POST", f"{review}/labels", json={**labels_for(served), "final": True})
     return {
         "corpus_id": corpus_id,
         "import_id": imported["id"],

@@ -1,4 +1,4 @@
-"""`labelplan verify`: a validation's report, checked offline."""
+"""`labelplan verify`: the report of a proof or a validation, checked offline."""
 
 import json
 from collections import defaultdict
@@ -18,24 +18,59 @@ commands = typer.Typer()
 
 @commands.command()
 def verify(
-    report: Annotated[
-        Path, typer.Argument(exists=True, dir_okay=False, help="The validation's JSON report.")
-    ],
+    report: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="The JSON report.")],
     ids: Annotated[
         Path,
         typer.Argument(
-            exists=True, dir_okay=False, help="Its /population download, or a .txt of the discard pile's IDs."
+            exists=True,
+            dir_okay=False,
+            help="Its /population download, or a .txt of a validation's discard pile.",
         ),
     ],
 ) -> None:
-    """Redo a validation's draw and bound without the service. Fails if the report or an ID was changed."""
+    """Redo the draws and limits of a proof or a validation. Fails if the report or an ID was changed."""
+    try:
+        stated = _read_report(report)
+        if isinstance(stated, dict) and "rounds" in stated:
+            _verify_proof(stated, ids)
+        else:
+            _verify_validation(stated, ids)
+    except InvalidInput as error:
+        raise InvalidInput(f"NOT verified. {error.detail}") from None
+
+
+def _verify_proof(stated: Any, ids: Path) -> None:
+    import pyarrow as pa
+
+    from labelplan.certification.proof import verification
+    from labelplan.certification.proof.population import Population
+    from labelplan.loadfiles.tables import open_table
+
+    with open_table(ids, ids.name) as table:
+        batches = [rows.columns for rows in table.batches()]
+        table.faults.raise_if_any()
+    columns = {
+        name: pa.chunked_array(
+            [each[name].cast(pa.string()) for each in batches], pa.string()
+        ).combine_chunks()
+        for name in table.columns
+    }
+    checked = verification.verify(stated, Population.from_columns(columns))
+    print("Verified: the population, the draws, the penalties and the limits are as the report says.")
+    print(f"Status: {checked.status}. {checked.statement}")
+    for caution in checked.cautions:
+        print(f"Caution: {caution}")
+    for each in checked.rounds:
+        print(f"Round {each.number}: {each.commitment} (compare it with any that was handed over)")
+    print(f"Digest: {checked.digest} (compare it with the printed report's)")
+    print("Taken on trust: the labels, nonces, names, dates, estimates, limits for parts, and other tests.")
+
+
+def _verify_validation(stated: Any, ids: Path) -> None:
     from labelplan.certification.validation import verification
 
     sets = _read_sets(ids)
-    try:
-        checked = verification.verify(_read_report(report), sets)
-    except InvalidInput as error:
-        raise InvalidInput(f"NOT verified. {error.detail}") from None
+    checked = verification.verify(stated, sets)
     print("Verified: the population, the draw, the counts and the bound are as the report says.")
     print(f"Status: {checked.status}. {checked.statement}")
     for caution in checked.cautions:

@@ -14,6 +14,7 @@ from labelplan.features.forecasts import routes as forecasts
 from labelplan.features.imports import routes as imports
 from labelplan.features.labels import routes as labels
 from labelplan.features.operations import audit_routes, health_routes, job_routes
+from labelplan.features.proofs import routes as proofs
 from labelplan.features.reports import routes as reports
 from labelplan.features.reviews import routes as reviews
 from labelplan.features.samples import routes as samples
@@ -43,6 +44,7 @@ _ROUTERS = (
     labels.router,
     scores.router,
     batches.router,
+    proofs.router,
     estimates.router,
     forecasts.router,
     validations.router,
@@ -61,6 +63,7 @@ _TAGS = (
     "Calculators",
     "Samples",
     "Reviews",
+    "Proofs",
     "Validations",
     "Studies",
 )

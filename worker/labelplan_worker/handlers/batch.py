@@ -9,16 +9,19 @@ from labelplan.features.batches.params import BatchParams
 from labelplan.features.batches.schemas import BatchRequest
 from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.labels.ledger import read_lines
+from labelplan.features.proofs.serving import store_round
 from labelplan.features.scores import lookup
 from labelplan.features.selections.schemas import Provenance
 from labelplan.kit.hashing import population_hash
 from labelplan.tables.base import lock
 from labelplan.tables.batches import Batch
+from labelplan.tables.proofs import Round
 from labelplan.tables.reviews import Review
 from labelplan.tables.selections import Selection
 from labelplan_worker.ml.features import Rows
 from labelplan_worker.pipelines.checks import check_batch
 from labelplan_worker.pipelines.next_batch import Chosen, next_batch
+from labelplan_worker.pipelines.proving import proof_batch
 from labelplan_worker.pipelines.review_state import ReviewState, read_state
 from labelplan_worker.runtime.attempt import Attempt, Finish, StartAgain
 
@@ -28,12 +31,17 @@ def run(job: Attempt) -> Finish:
     request = params.request
     assert request.seed is not None
     state = read_state(job, params.review_id, request.population)
+    if request.goal == "prove":
+        return serve(job, state, request, *proof_batch(job, state, request.size, request.seed))
+    assert request.size is not None
     if request.goal == "check":
         return serve(job, state, request, check_batch(job, state, request.size, request.seed))
     return serve(job, state, request, next_batch(job, state, request.goal, request.size, request.seed))
 
 
-def serve(job: Attempt, state: ReviewState, request: BatchRequest, batch: Chosen) -> Finish:
+def serve(
+    job: Attempt, state: ReviewState, request: BatchRequest, batch: Chosen, drawn: Round | None = None
+) -> Finish:
     """The step that it returns stores the batch, or starts again if the review has overtaken it."""
     assert request.seed is not None
     review = state.review
@@ -52,6 +60,7 @@ def serve(job: Attempt, state: ReviewState, request: BatchRequest, batch: Chosen
             "review_id": review.id,
             "goal": request.goal,
             "basis": batch.basis,
+            **({"step": batch.step} if batch.step else {}),
             "ledger_position": review.ledger_position,
             "scores_id": used and used.id,
             "remaining": int(np.isin(candidates, batch.rows, invert=True).sum()),
@@ -68,8 +77,10 @@ def serve(job: Attempt, state: ReviewState, request: BatchRequest, batch: Chosen
         now = db.get_one(Review, review.id)
         lock(db, now)
         later = read_lines(db, now, review.ledger_position).outcome().of(ids)
+        # Whether a round stands must not depend on what it drew, or labels could pick among draws.
+        is_read = drawn is None and (later.final if batch.needs_final else later.codes).any()
         if (
-            (later.final if batch.needs_final else later.codes).any()
+            is_read
             or serving.batch_count(db, now) != state.batch_count
             or lookup.control_size(db, now) != state.control_size
         ):
@@ -84,6 +95,8 @@ def serve(job: Attempt, state: ReviewState, request: BatchRequest, batch: Chosen
             ids=ids,
             provenance=provenance.model_dump(mode="json"),
         )
+        if drawn is not None and not store_round(db, drawn, selection, job.record.key_id):
+            raise StartAgain
         db.add(selection)
         db.flush()
         db.add(

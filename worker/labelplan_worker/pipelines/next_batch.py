@@ -25,6 +25,8 @@ class Chosen:
     scores: Vectors | None = None
     """Our model's, if it was trained."""
     needs_final: bool = False
+    step: str | None = None
+    """What a running proof served it for."""
 
 
 def train_and_score(job: Attempt, store: Store, state: ReviewState) -> Vectors:

@@ -1,28 +1,36 @@
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from labelplan.features.corpora.schemas import Population
 from labelplan.features.labels.schemas import LabelCounts
 from labelplan.kit.schemas import Body, Seed, Size, example
 
-Goal = Literal["find", "train", "check"]
-Basis = Literal["model", "platform", "query", "coverage", "labels"]
+Goal = Literal["find", "train", "check", "prove"]
+Basis = Literal["model", "platform", "query", "coverage", "labels", "random"]
 
 
 class BatchRequest(Body):
     model_config = example({"size": 20, "goal": "find"})
 
-    size: Size
-    """The last batch may be shorter."""
+    size: Size | None = None
+    """The last batch may be shorter. Only `prove` can choose it, and then it is the most that is served."""
     goal: Goal = "find"
     """`find`: the likeliest relevant documents. `train`: those whose labels teach the model most.
-    `check`: the first-pass labels likeliest to be wrong."""
+    `check`: the first-pass labels likeliest to be wrong. `prove`: whatever the running proof needs next."""
     seed: Seed | None = None
     """Made up and returned if missing."""
     population: Population = Field(default_factory=Population)
     """Serve only these documents. The model still learns from all the review's labels."""
+
+    @model_validator(mode="after")
+    def _fits_its_goal(self) -> Self:
+        if self.goal != "prove" and self.size is None:
+            raise ValueError(f"size: is required with the goal {self.goal}")
+        if self.goal == "prove" and self.population != Population():
+            raise ValueError("population: a proof covers all the review's documents, so leave it out")
+        return self
 
 
 class BatchResponse(LabelCounts):

@@ -11,6 +11,7 @@ from labelplan.features.corpora.schemas import Population
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels.codes import Code, Labels, tally
 from labelplan.features.labels.ledger import current_labels
+from labelplan.features.proofs.serving import refuse_unless_open
 from labelplan.features.scores.lookup import control_size, scores_from
 from labelplan.features.scores.service import check_rankable
 from labelplan.features.selections.staleness import is_stale
@@ -27,7 +28,9 @@ from labelplan.tables.selections import Selection
 def start_batch(call: Call, review: Review, request: BatchRequest) -> JobResponse:
     """A review's batches are made one at a time, each from the labels that are in when its turn comes."""
     corpus = call.get(Corpus, review.corpus_id)
-    if request.goal == "check":
+    if request.goal == "prove":
+        refuse_unless_open(call, review, request.size)
+    elif request.goal == "check":
         _refuse_if_none_to_check(call, review, corpus, request.population)
     else:
         _refuse_if_none_to_read(call, review, corpus, request.population)

@@ -1,0 +1,120 @@
+"""Estimates of the errors that are left. They steer the policy and the forecast, and never enter a limit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import gammaln
+
+from labelplan.certification.proof.cost import Audit, cheapest_audit, fewest_to_fail
+from labelplan.certification.proof.limits import Floats, Mask
+from labelplan.certification.proof.position import Position
+
+# Chosen with `benchmarks/proof_tuning.py`.
+_PRIOR_HITS = 0.5
+_HIDDEN_SHARE = 0.05
+"""Misses that no ranking brings up, as a share of those that the target allows."""
+_OVERLOOKED_SHARE = 0.06
+"""The same among rejected documents, as a share of the first-pass hits."""
+_PRIOR_SHAPE = 1.0
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Unproduced documents that are read from the top of a ranking: the unread, or the rejected."""
+
+    waiting: Mask
+    hits: Mask
+    """Which of those that have been read from it were relevant, in order."""
+    hidden: float
+    """The misses that are expected in it however dry it has run."""
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.waiting.sum())
+
+    @cached_property
+    def rate(self) -> float:
+        """The yield at its head. Yield falls with depth, so it is the lowest over any latest stretch.
+
+        That is the last step of an isotonic regression, which follows a cliff as well as a slope.
+        """
+        rates = (self.hits[::-1].cumsum() + _PRIOR_HITS) / np.arange(1, len(self.hits) + 1)
+        return float(rates.min(initial=1))
+
+    @cached_property
+    def misses(self) -> float:
+        """About as many as the last quarter of the reading found, unless the yield has dropped since."""
+        depth = len(self.hits)
+        tail = min(self.hits[depth * 3 // 4 :].sum(), depth * self.rate)
+        return float(min(tail + self.hidden, self.size / 2) * self.size / (self.size + depth / 2 + 1))
+
+
+class Outlook:
+    def __init__(self, position: Position) -> None:
+        self.position = position
+        self.found = position.bound.found
+        self.fewest_to_fail = fewest_to_fail(self.found, position.target_recall)
+        behind = (position.deficits > 0) & ~position.produced
+        self.pile = int(behind.sum())
+        """The unproduced documents that lack exposure."""
+        self.deficit = float(position.deficits[behind].mean()) if self.pile else 0.0
+        self.unread = Queue(
+            behind & ~position.labeled,
+            position.produced[position.read],
+            _HIDDEN_SHARE * self.fewest_to_fail,
+        )
+        self.rejected = Queue(
+            behind & position.labeled,
+            position.produced[position.checked],
+            _OVERLOOKED_SHARE * int(position.first_pass_hits.sum()),
+        )
+
+    @cached_property
+    def prior_misses(self) -> float:
+        return max(self.unread.misses + self.rejected.misses, self.unread.hidden / 10)
+
+    @cached_property
+    def posterior(self) -> tuple[Floats, Floats]:
+        """Counts of the relevant documents left unproduced, and the chance of each.
+
+        The prior is negative binomial. A round met the misses that are left and those found since.
+        """
+        pile = len(self.position.bound.unproduced)
+        counts = np.unique(np.append(0, np.geomspace(1, max(pile, 1), 200).round()).clip(max=pile))
+        odds = self.prior_misses / (self.prior_misses + _PRIOR_SHAPE)
+        logs = gammaln(counts + _PRIOR_SHAPE) - gammaln(counts + 1) + counts * np.log(odds)
+        for past in self.position.rounds:
+            catch = past.unproduced
+            share = min(catch.expected / max(catch.pile, pile, 1), 0.99)
+            met = counts + max(self.found - past.found, catch.errors, 1e-9)
+            logs += share * catch.weighted_errors * np.log(met) + counts * np.log1p(-share)
+        chances = np.exp(logs - logs.max()) * np.diff(counts, append=counts[-1] + 1)
+        return counts, chances / chances.sum()
+
+    @cached_property
+    def misses(self) -> float:
+        counts, chances = self.posterior
+        return float(counts @ chances)
+
+    @cached_property
+    def audit(self) -> Audit:
+        """The rounds that would finish the proof with no more ranked reading."""
+        return self.audit_after(0, self.misses)
+
+    def audit_after(self, more_found: float, misses: float) -> Audit:
+        position = self.position
+        level = position.levels[0] - self.deficit
+        needed = self.fewest_to_fail * self.deficit - more_found * level / position.target_recall
+        return cheapest_audit(self.found + more_found, misses, position.target_recall, max(needed, 0), level)
+
+    def chances_relevant(self) -> Floats:
+        """Each document's estimated chance of being relevant, from which any rate is estimated."""
+        position, evidence = self.position, self.position.evidence
+        catches = [past.produced for past in position.rounds]
+        drawn = sum(each.expected for each in catches)
+        false_hits = sum(each.weighted_errors * each.expected / max(each.pile, 1) for each in catches)
+        if_produced = max(1 - false_hits / drawn, 0) if drawn else 1
+        if_unproduced = self.misses / max(len(position.bound.unproduced), 1)
+        guesses = np.where(position.produced, if_produced, if_unproduced)
+        return np.where(evidence.unsettled, guesses, evidence.relevant)

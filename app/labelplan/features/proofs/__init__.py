@@ -1,0 +1,1 @@
+"""The running proof of a review's recall."""
