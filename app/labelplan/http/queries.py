@@ -7,7 +7,7 @@ from fastapi import Request
 from fastapi.dependencies.models import Dependant
 from pydantic import BaseModel
 
-from labelplan.http.problems import invalid_fields
+from labelplan.kit.faults import invalid_fields
 
 
 async def refuse_ignored_parameters(request: Request) -> None:
