@@ -57,6 +57,14 @@ def test_clusters_find_the_topics_whatever_the_row_order_and_seed(sqlite_api, mo
     assert strata_of(sqlite_api, made[::-1], {"clusters": 5})[1] == strata
 
 
+def test_clusters_of_hindi_are_named_by_whole_words(sqlite_api):
+    texts = ["अनुबंध कीमत भुगतान", "छुट्टी यात्रा होटल"]
+    made = [{"id": str(number), "text": texts[number % 2]} for number in range(8)]
+    sample, _ = strata_of(sqlite_api, made, {"clusters": 2})
+    named = sorted(sorted(stratum["terms"]) for stratum in sample["strata"])
+    assert named == sorted(sorted(text.split()) for text in texts)
+
+
 def test_clusters_of_copies_and_of_supplied_vectors(sqlite_api):
     copies = [{"id": str(number), "text": "the same words"} for number in range(8)]
     assert set(strata_of(sqlite_api, copies, {"clusters": 4})[1].values()) == {"cluster 1"}

@@ -1,8 +1,6 @@
 """Strata by topic: k-means on a pool of the population, then every document to its nearest centre."""
 
-import re
 import warnings
-from collections import Counter
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,12 +16,12 @@ from labelplan.kit.hashing import hashed_order
 from labelplan.tables.base import Json
 from labelplan_worker.ml.features import Rows, Vectors
 from labelplan_worker.ml.linalg import unit_rows
-from labelplan_worker.ml.text.terms import TfIdf, count_terms, document_frequencies
+from labelplan_worker.ml.text.counts import count_words
+from labelplan_worker.ml.text.weighting import TfIdf, document_frequencies
 from labelplan_worker.pipelines.representation import represent
 from labelplan_worker.runtime.attempt import Attempt
 
 POOL = 10_000
-_BATCH = 5_000
 _VECTORS_HELD = 100_000
 _MAX_TERMS = 50_000
 _TERMS_SHOWN, _TEXTS_READ, _CHARACTERS_READ = 6, 100, 3_000
@@ -63,18 +61,17 @@ def _by_terms(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Rows, name: st
     clusters = _k_means(represent(job, snapshot, rows[pool], name).features.vectors, count).labels_
     if len(pool) == len(rows):
         return np.asarray(clusters[np.argsort(pool)], np.int64)
-    progress, counts = job.stage("clustering"), count_terms(snapshot.texts(rows[pool]))
-    tfidf = TfIdf.fit(document_frequencies(counts), len(pool), _MAX_TERMS)
+    progress = job.stage("clustering")
+    counts = count_words(snapshot.texts(rows[pool]))
+    tfidf = TfIdf.fit(counts, _MAX_TERMS)
     membership = csr_array((np.ones(len(pool), np.float32), (clusters, np.arange(len(pool)))))
     sums = (membership @ tfidf.weigh(counts)).toarray()
     centres = np.ascontiguousarray(unit_rows(sums).T)
     nearest, done = np.empty(len(rows), np.int64), 0
-    for table in snapshot.scan(["text"], rows):
-        for batch in table.to_batches(_BATCH):
-            weighted = tfidf.weigh(count_terms(batch["text"].to_pylist()))
-            nearest[done : done + len(batch)] = (weighted @ centres).argmax(axis=1)
-            done += len(batch)
-            progress(done, len(rows))
+    for texts in snapshot.text_batches(rows):
+        nearest[done : done + len(texts)] = (tfidf.weigh(count_words(texts)) @ centres).argmax(axis=1)
+        done += len(texts)
+        progress(done, len(rows))
     return nearest
 
 
@@ -87,20 +84,20 @@ def _k_means(vectors: Vectors, count: int) -> KMeans:
 def _telling_words(snapshot: Snapshot, rows: Rows, clusters: Rows) -> list[list[str]]:
     """For each cluster, the words whose share of its documents most exceeds their share of all."""
     read = np.concatenate([np.flatnonzero(clusters == each)[:_TEXTS_READ] for each in np.unique(clusters)])
-    sizes = np.bincount(clusters[read])
-    frequencies: list[Counter[str]] = [Counter() for _ in sizes]
-    for cluster, text in zip(clusters[read].tolist(), snapshot.texts(rows[read]), strict=True):
-        words = re.findall(r"\b[^\W\d_]{3,20}\b", text[:_CHARACTERS_READ].lower())
-        frequencies[cluster].update(set(words) - ENGLISH_STOP_WORDS)
-    everywhere: Counter[str] = Counter()
-    for within in frequencies:
-        everywhere.update(within)
+    counts = count_words(snapshot.texts(rows[read], _CHARACTERS_READ))
+    words = counts.words.to_pylist()
+    readable = np.array([_is_readable(word) for word in words], bool)
+    overall = document_frequencies(counts.matrix) / len(read)
+    shown = []
+    for cluster in range(clusters.max() + 1):
+        members = counts.matrix[clusters[read] == cluster]
+        frequencies = document_frequencies(members)
+        excess = (frequencies / max(1, members.shape[0]) - overall) * (readable & (frequencies > 1))
+        best = np.argsort(-excess, kind="stable")[:_TERMS_SHOWN]
+        shown.append([words[index] for index in best if excess[index] > 0])
+    return shown
 
-    def telling(within: Counter[str], size: int) -> list[str]:
-        excess = {
-            word: count / size - everywhere[word] / len(read) for word, count in within.items() if count > 1
-        }
-        ranked = sorted(excess, key=lambda word: (-excess[word], word))
-        return [word for word in ranked[:_TERMS_SHOWN] if excess[word] > 0]
 
-    return list(map(telling, frequencies, sizes.tolist()))
+def _is_readable(word: str) -> bool:
+    shortest = 3 if word.isascii() else 2
+    return shortest <= len(word) <= 20 and word not in ENGLISH_STOP_WORDS and not any(map(str.isdigit, word))

@@ -56,8 +56,8 @@ def test_lengths_count_distinct_words():
     assert count_grams(["The gas, the GAS price", ""])[1].tolist() == [3, 0]
 
 
-def test_chinese_is_counted_by_character():
-    assert count_grams(["天然气价格", "天然气合同"])[0].toarray().tolist() == [[1] * 6] * 2
+def test_chinese_is_counted_by_pairs_of_characters():
+    assert count_grams(["天然气价格", "天然气合同"])[0].toarray().tolist() == [[1] * 3] * 2
 
 
 @pytest.mark.parametrize("name", NAMES)

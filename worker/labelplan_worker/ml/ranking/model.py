@@ -11,7 +11,7 @@ from labelplan_worker.ml.features import Features, Progress, Rows, Vectors, igno
 from labelplan_worker.ml.ranking.config import CONFIG
 from labelplan_worker.ml.ranking.store import Store
 from labelplan_worker.ml.ranking.threads import map_ahead
-from labelplan_worker.ml.text.terms import document_frequencies
+from labelplan_worker.ml.text.weighting import document_frequencies
 
 Reals = NDArray[np.float64]
 

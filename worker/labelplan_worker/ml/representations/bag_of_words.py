@@ -1,26 +1,25 @@
 """The paper's bag of words: counts of 1- to 3-grams, without stop words or punctuation."""
 
-import itertools
 import math
-import re
-from array import array
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from labelplan_worker.ml.features import Features, Fit, Progress, Vectors, ignore_progress
+from labelplan_worker.ml.text.counts import Counts, count_cells
+from labelplan_worker.ml.text.tokens import Indices, in_batches, sorted_distinct, tokenize
+from labelplan_worker.ml.text.weighting import document_frequencies
 
 MAX_CHARACTERS = 20_000
 """Read from each text."""
 
 DIMENSIONS = 16
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese: each character counts as a word.
-_WORD = re.compile(rf"[^\W{_UNSPACED}]{{2,}}|[{_UNSPACED}]")
 _LONGEST_GRAM = 3
 
 
@@ -44,31 +43,29 @@ def count_grams(texts: Sequence[str], progress: Progress = ignore_progress) -> t
     starts, keys, blocks = np.arange(len(words)), words, []
     for size in range(1, _LONGEST_GRAM + 1):
         distinct, terms = np.unique(keys, return_inverse=True)
-        ones = np.ones(len(terms), np.float32)
-        counts = csr_array((ones, (documents[starts], terms.astype(np.int32))), (len(texts), len(distinct)))
-        common = np.bincount(counts.indices, minlength=len(distinct)) >= least
+        counts = count_cells(documents[starts], terms.astype(np.int32), (len(texts), len(distinct)))
+        common = document_frequencies(counts) >= least
         blocks.append(counts[:, common])
         starts, terms = starts[common[terms]], terms[common[terms]]
         joined = (np.diff(starts) == 1) & (documents[starts[:-1]] == documents[starts[1:]])
         starts = starts[:-1][joined]
-        keys = terms[:-1][joined] << 32 | words[starts + size]
+        keys = terms[:-1][joined] * 2**32 + words[starts + size]
         progress(len(texts), len(texts))
     return csr_array(hstack(blocks, format="csr")), lengths
 
 
-def _number_words(
-    texts: Sequence[str], progress: Progress
-) -> tuple[NDArray[np.int32], NDArray[np.int32], Vectors]:
-    """Every word but the stop words as a number, the text that each came from, and distinct words a text."""
-    numbers: dict[str, int] = defaultdict(itertools.count().__next__, dict.fromkeys(ENGLISH_STOP_WORDS, -1))
-    stream, sizes, lengths = array("i"), [], []
-    for row, text in enumerate(texts):
-        found = _WORD.findall(text[:MAX_CHARACTERS].lower())
-        stream.extend(map(numbers.__getitem__, found))
-        sizes.append(len(found))
-        lengths.append(len(set(found)))
-        if row % 1024 == 0:
-            progress(row, len(texts))
-    words = np.asarray(stream, np.int32)
+def _number_words(texts: Sequence[str], progress: Progress) -> tuple[Indices, Indices, Vectors]:
+    """Return each word but the stop words as a number, the text that it is in, and distinct words a text."""
+    batches = []
+    for batch in in_batches(text[:MAX_CHARACTERS] for text in texts):
+        progress(sum(map(len, batches)), len(texts))
+        batches.append(tokenize(batch))
+    vocabulary, numbers = sorted_distinct(pa.concat_arrays([batch.words for batch in batches]))
+    by_batch = np.split(numbers, np.cumsum([len(batch.words) for batch in batches])[:-1])
+    words = np.concatenate([own[batch.indices] for own, batch in zip(by_batch, batches, strict=True)])
+    sizes = np.concatenate([np.diff(batch.bounds) for batch in batches])
     documents = np.repeat(np.arange(len(texts), dtype=np.int32), sizes)
-    return words[words >= 0], documents[words >= 0], np.array(lengths, np.float32)
+    lengths = np.concatenate([np.diff(Counts.of(batch).matrix.indptr) for batch in batches], dtype=np.float32)
+    is_stop_word = pc.is_in(vocabulary, pa.array(ENGLISH_STOP_WORDS)).to_numpy(zero_copy_only=False)
+    kept = ~is_stop_word[words]
+    return words[kept], documents[kept], lengths

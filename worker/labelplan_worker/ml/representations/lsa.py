@@ -7,7 +7,8 @@ from scipy.sparse import vstack
 
 from labelplan_worker.ml.features import Features, Fit
 from labelplan_worker.ml.linalg import principal_axes, unit_rows
-from labelplan_worker.ml.text.terms import TfIdf, count_terms, document_frequencies
+from labelplan_worker.ml.text.counts import Counts, count_words
+from labelplan_worker.ml.text.weighting import TfIdf
 
 DIMENSIONS = 128
 FIT_DOCUMENTS = 30_000
@@ -22,21 +23,23 @@ def represent(texts: Sequence[str], fit: Fit) -> Features:
 
     A text that shares no word with any other gets the zero vector. Time and memory are linear in the texts.
     """
-    sample = count_terms(texts[:: max(1, -(-len(texts) // FIT_DOCUMENTS))])
-    tfidf = TfIdf.fit(document_frequencies(sample), sample.shape[0], MAX_TERMS)
+    sample = count_words(texts[:: max(1, -(-len(texts) // FIT_DOCUMENTS))])
+    tfidf = TfIdf.fit(sample, MAX_TERMS)
     weighted = tfidf.weigh(sample)
     axes = principal_axes(weighted, fit.dimensions or DIMENSIONS)
 
     vectors = np.empty((len(texts), len(axes.centre)), np.float32)
     lengths, words = np.empty((2, len(texts)), np.float32)
     terms = [weighted[:0]]
+    all_counted = weighted.shape[0] == len(texts)
     for start in range(0, len(texts), _BATCH):
         fit.progress(start, len(texts))
         rows = slice(start, start + _BATCH)
-        counts = sample[rows] if sample.shape[0] == len(texts) else count_terms(texts[rows])
-        terms.append(tfidf.weigh(counts))
+        counts = Counts(sample.words, sample.matrix[rows]) if all_counted else count_words(texts[rows])
+        terms.append(weighted[rows] if all_counted else tfidf.weigh(counts))
         vectors[rows] = unit_rows(axes.project(terms[-1]))
-        lengths[rows], words[rows] = np.diff(counts.indptr), [*map(_words_to_read, texts[rows])]
+        lengths[rows] = np.diff(counts.matrix.indptr)
+        words[rows] = [_words_to_read(text) for text in texts[rows]]
     return Features(vectors, vstack(terms, format="csr"), lengths, words)
 
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array
 from labelplan_worker.ml.features import Features, Vectors
 from labelplan_worker.ml.linalg import directions, principal_axes, unit_rows
 from labelplan_worker.ml.selectors.coverage.config import CONFIG
-from labelplan_worker.ml.text.terms import document_frequencies
+from labelplan_worker.ml.text.weighting import document_frequencies
 
 _ROWS = 512
 _COMMON_TERMS = 2048
