@@ -7,6 +7,8 @@ import numpy as np
 
 from labelplan.certification.proof.limits import Floats
 
+Numbers = Floats | float
+
 MAX_BET = 0.98
 """One error then costs 3.9, more than the whole allowance of 3.0 at 95% confidence."""
 PRODUCED_BET = 0.5
@@ -14,13 +16,12 @@ PRODUCED_BET = 0.5
 PRODUCED_MARGIN = 1.2
 """Produced documents get this much more exposure than would just balance that of the others."""
 
-_BETS = np.linspace(0.04, MAX_BET, 48)[:, None]
+_BETS = np.linspace(0.04, MAX_BET, 48)
 # Rounds that draw a share 1 - exp(-depth) of the pile expose what is left of it by bet * depth.
 _DEPTHS = np.append(0, np.geomspace(1e-6, 12, 120))
 _SHARES = -np.expm1(-_DEPTHS)
-_LEVELS = _BETS * _DEPTHS
-# What one miss is expected to add: the exposure that it has when it is found, less its penalty.
-_NET_OF_A_MISS = _BETS * (_SHARES - _DEPTHS * np.exp(-_DEPTHS)) + _SHARES * np.log1p(-_BETS)
+# A miss that the rounds find has, on average, this exposure for each unit of the bet.
+_EXPOSURE_WHEN_FOUND = _SHARES - _DEPTHS * np.exp(-_DEPTHS)
 
 
 class Audit(NamedTuple):
@@ -29,42 +30,47 @@ class Audit(NamedTuple):
     bet: float
 
 
-def fewest_to_fail(found: float, target: float) -> int:
+def fewest_to_fail(found: Numbers, target: float) -> Floats:
     """The fewest missed documents that put recall under the target."""
-    return math.floor(found * (1 - target) / target + 1e-9) + 1
+    return np.asarray(np.floor(found * (1 - target) / target + 1e-9) + 1)
 
 
 def cheapest_audit(found: float, misses: float, target: float, needed: float, level: float = 0) -> Audit:
-    """The rounds that are expected to add `needed` to the sum, on a pile that has the exposure `level`.
+    """The rounds that are expected to add `needed` to the sum, on a pile that has the exposure `level`."""
+    share, bet = _cheapest_audits(np.array([found]), np.array([misses]), target, needed, level)
+    return Audit(float(share[0]), float(bet[0]))
 
-    The evidence grows by `fewest_to_fail` times the exposure, and each miss that is found raises that number.
+
+def _cheapest_audits(
+    found: Floats, misses: Floats, target: float, needed: float, level: float
+) -> tuple[Floats, Floats]:
+    """The evidence grows by `fewest_to_fail` times the exposure, and each miss found raises that number.
+
+    At each depth it is bet * slope + found_later * ln(1 - bet), which is highest at 1 - found_later / slope.
     """
-    odds, found_later = (1 - target) / target, misses * _SHARES
-    gains = (fewest_to_fail(found, target) + odds * found_later) * _LEVELS + misses * _NET_OF_A_MISS
-    best = np.maximum.accumulate(gains.max(0) + level * (1 + odds) * found_later)
-    depth = min(int(best.searchsorted(needed)), len(best) - 1)
-    return Audit(float(np.interp(needed, best, _SHARES, right=1)), float(_BETS[gains[:, depth].argmax(), 0]))
+    odds = (1 - target) / target
+    found_later = np.outer(misses, _SHARES)
+    slope = np.outer(fewest_to_fail(found, target), _DEPTHS)
+    slope += np.outer(misses, odds * _SHARES * _DEPTHS + _EXPOSURE_WHEN_FOUND)
+    bets = (1 - found_later / (slope + 1e-300)).clip(_BETS[0], MAX_BET)
+    gains = bets * slope + found_later * (np.log(1 - bets) + level * (1 + odds))
+    best = np.maximum.accumulate(gains, axis=1)
+    rows = np.arange(len(found))
+    depth = (best < needed).sum(axis=1).clip(1, len(_DEPTHS) - 1)
+    before, after = best[rows, depth - 1], best[rows, depth]
+    part = ((needed - before) / (after - before + 1e-200)).clip(0, 1)
+    return _SHARES[depth - 1] + part * np.diff(_SHARES)[depth - 1], bets[rows, depth]
 
 
 def audit_labels(
-    pile: float,
-    found: float,
-    misses: float,
-    target_recall: float,
-    confidence: float = 0.95,
-    *,
-    unchecked: float = 0,
-) -> float:
-    """The expected final labels of a whole proof's rounds.
+    pile: Numbers, found: Numbers, misses: Numbers, target_recall: float, confidence: float = 0.95
+) -> Floats:
+    """The expected final labels of a whole proof's rounds, for one review or for arrays of them.
 
-    `pile` and `unchecked` are the unproduced and the produced documents that have no final label.
-    `found` is all that are produced, and `misses` the relevant ones in the pile.
+    `pile` documents have no final label, and `misses` of them are relevant but not among the `found`.
     """
-    if not unchecked and pile < fewest_to_fail(found, target_recall):
-        return 0.0
-    share, bet = cheapest_audit(found, misses, target_recall, -math.log1p(-confidence))
-    relative_depth = PRODUCED_MARGIN * (1 - target_recall) / target_recall * bet / PRODUCED_BET
-    return float(pile * share + unchecked * (1 - (1 - share) ** relative_depth))
+    share, _ = _cheapest_audits(*np.atleast_1d(found, misses), target_recall, -math.log1p(-confidence), 0)
+    return np.where(pile < fewest_to_fail(found, target_recall), 0, pile * share.reshape(np.shape(found)))
 
 
 def bets_by_risk(bet: float, risks: Floats) -> Floats:
@@ -73,6 +79,6 @@ def bets_by_risk(bet: float, risks: Floats) -> Floats:
     A unit of exposure costs 1 / bet labels, and its expected penalty is the chance of error times
     -ln(1 - bet) / bet. Their weighted sum is least where the risk is 1 / (bet / (1 - bet) + ln(1 - bet)).
     """
-    bets = _BETS[:, 0]
+    bets = _BETS
     safety = bets / (1 - bets) + np.log1p(-bets)
     return np.interp(np.interp(bet, bets, safety) / risks, safety, bets)

@@ -54,7 +54,7 @@ class Outlook:
     def __init__(self, position: Position) -> None:
         self.position = position
         self.found = position.bound.found
-        self.fewest_to_fail = fewest_to_fail(self.found, position.target_recall)
+        self.fewest_to_fail = int(fewest_to_fail(self.found, position.target_recall))
         behind = (position.deficits > 0) & ~position.produced
         self.pile = int(behind.sum())
         """The unproduced documents that lack exposure."""
