@@ -52,10 +52,15 @@ def stratified_covers(design: Design, **options) -> Covers:
     return lambda hits, truth: limits(hits).count_low <= sum(truth) <= limits(hits).count_high
 
 
-def recall_covers(design: Design, **options) -> Covers:
-    """The first stratum is the one produced."""
-    bound = cache(lambda hits: recall_from_samples(*np.split(counts(design, hits), [1]), **options))
-    return lambda hits, truth: bound(hits).low <= (truth[0] / sum(truth) if sum(truth) else 1)
+def recall_covers(design: Design, produced: int = 1, **options) -> Covers:
+    """The first `produced` strata make up the production."""
+    bound = cache(lambda hits: recall_from_samples(*np.split(counts(design, hits), [produced]), **options))
+
+    def covers(hits: tuple[int, ...], truth: tuple[int, ...]) -> bool:
+        limits = bound(hits)
+        return not any(truth) or limits.low <= sum(truth[:produced]) / sum(truth) <= limits.high + 1e-12
+
+    return covers
 
 
 def false_stop_chance(population: int, relevant: int, upper: Callable[[Count], int], draws: int) -> float:
@@ -96,14 +101,26 @@ def main() -> None:
         return list(product(*([round(rate * N) for rate in steps] for N, _ in design)))
 
     print(f"Stratified, {sum(len(truths_of(design)) for design in designs)} populations, two-sided")
-    for method in ("auto", "pooled", "product", "summed", "gamma", "wald"):
+    for method in ("auto", "pooled", "betting", "product", "summed", "gamma", "wald"):
         worst = min(lowest_coverage(d, truths_of(d), stratified_covers(d, method=method)) for d in designs)
         print(f"  {method:9} {worst:.1%}")
 
-    design = [(50_000, 200), (950_000, 800)]
-    truths = list(product((10_000, 30_000, 45_000), (round(rate * 950_000) for rate in rates[::8])))
-    print("Recall from two samples, one-sided")
-    print(f"  default   {lowest_coverage(design, truths, recall_covers(design)):.1%}")
+    pile = [round(rate * 950_000) for rate in np.geomspace(0.001, 0.03, 40)]
+    cases = [
+        ([(50_000, 200), (950_000, 800)], list(product((10_000, 30_000, 45_000, 50_000), pile))),
+        (
+            [(10_000, 40), (15_000, 100), (475_000, 400)],
+            list(product((8_000, 9_500), (0, 150, 600), range(0, 5_000, 100))),
+        ),
+        (
+            [(10_000, 20), (100_000, 100), (100_000, 100), (100_000, 100)],
+            list(product((9_500,), (0, 500), (0, 1_000), range(0, 4_000, 100))),
+        ),
+    ]
+    print(f"Recall from two sides, {sum(len(truths) for _, truths in cases)} populations, one-sided")
+    for method, chosen in (("exact", cases), ("wald", cases), ("webber", cases[:1])):
+        worst = [lowest_coverage(d, truths, recall_covers(d, method=method)) for d, truths in chosen]
+        print(f"  {method:9}", "  ".join(f"{each:.1%}" for each in worst), flush=True)
 
     print("Looking after each of 10,000 labels from 900,000, one-sided")
     for name, upper in [

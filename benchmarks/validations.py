@@ -20,10 +20,19 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from labelplan.certification.validation.protocol import STRATA, Design, Sets, ValidationTerms, draw, freeze
-from labelplan.certification.validation.schemas import ValidationRequest
+from labelplan.certification.validation.protocol import (
+    RULES,
+    SIDES,
+    Design,
+    NamedStratum,
+    Sets,
+    ValidationTerms,
+    draw,
+    freeze,
+)
 from labelplan.certification.validation.verdicts import Labels, judge
 from labelplan.features.validations import planning
+from labelplan.features.validations.schemas import ValidationRequest
 from labelplan.stats.inputs import as_written
 
 TARGET, GOOD_RECALL = 0.8, 0.9
@@ -64,13 +73,17 @@ def ranked_task(argument: str) -> Task:
 def reviewed(task: Task, design: Design, found: int) -> Sets:
     """Read down the ranking, with slips, until `found` relevant documents are produced.
 
-    Only the blind design claims to allow for documents that are wrongly produced.
+    Only the designs that sample the production claim to allow for documents that are wrongly produced.
     """
     rng, produced, rejected, unread = random.Random(0), [], [], iter(task.ranked)
     while found:
         document, luck = next(unread), rng.random()
         is_relevant = task.truth[document] == "positive"
-        is_produced = luck >= OVERLOOKED if is_relevant else design == "blind" and luck < WRONGLY_PRODUCED
+        is_produced = (
+            luck >= OVERLOOKED
+            if is_relevant
+            else design in ("two_sided", "blind") and luck < WRONGLY_PRODUCED
+        )
         (produced if is_produced else rejected).append(document)
         found -= is_relevant and is_produced
     unreviewed = list(unread)
@@ -78,7 +91,7 @@ def reviewed(task: Task, design: Design, found: int) -> Sets:
     return (
         sets
         if design == "blind"
-        else dict(zip(STRATA[design], (produced, rejected + unreviewed), strict=True))
+        else dict(zip(SIDES[design], (produced, rejected + unreviewed), strict=True))
     )
 
 
@@ -88,10 +101,17 @@ def validations(
     """For each run, whether any of its attempts passed, and the labels that they took."""
     sets, rng = reviewed(task, design, found), random.Random(f"{task.name} {design} {found} {attempts}")
     terms = ValidationTerms(
-        design=design, target_recall=TARGET, declared_confidence=0.95, attempts=attempts, attempt=1
+        design=design,
+        target_recall=TARGET,
+        declared_confidence=0.95,
+        attempts=attempts,
+        attempt=1,
+        rules=RULES,
     )
     request = ValidationRequest(target_recall=TARGET, design=design)
-    plan = planning.plan(terms, {name: len(ids) for name, ids in sets.items()}, request, None)
+    plan = planning.plan(
+        terms, [NamedStratum(name=name, population=len(sets[name])) for name in sets], request
+    )
     protocol = freeze(terms, plan.strata, sets, seed=1)
     for _ in range(runs):
         labels = 0
@@ -116,9 +136,9 @@ def main() -> None:
             f"{task.name}: {task.relevant} of {len(task.truth)} relevant, recall {found / task.relevant:.2%}"
         )
     for name, design, founds, attempts, runs in (
-        *(("just under", design, under, 1, options.runs) for design in STRATA),
-        ("just under, redrawn", "elusion", under, 3, options.runs),
-        *((f"at {GOOD_RECALL:.0%}", design, over, 1, options.runs // 5) for design in STRATA),
+        *(("just under", design, under, 1, options.runs) for design in SIDES),
+        ("just under, redrawn", "two_sided", under, 3, options.runs),
+        *((f"at {GOOD_RECALL:.0%}", design, over, 1, options.runs // 5) for design in SIDES),
     ):
         outcomes = [
             outcome

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from labelplan.certification.validation.schemas import LabeledValidation, ValidationResponse
+from labelplan.certification.validation.schemas import ValidationResponse
 from labelplan.client import Client, File
 from labelplan.features.estimates.schemas import EstimateResponse
 from labelplan.features.forecasts.schemas import ForecastResponse
@@ -11,6 +11,7 @@ from labelplan.features.labels.schemas import EntryResponse
 from labelplan.features.reviews.schemas import ControlSetResponse, ReviewResponse
 from labelplan.features.samples.schemas import SampleResponse
 from labelplan.features.selections.schemas import SelectionResponse
+from labelplan.features.validations.schemas import Adoption, LabeledValidation
 
 Coding = Mapping[str, str | bool | None] | File
 """A coding value for each ID, or an overlay file."""
@@ -53,6 +54,10 @@ class ReviewClient(Client):
         if isinstance(coding, Mapping):
             return self.post(path, LabeledValidation, json=_labels(coding) | options)
         return self._post_files(path, LabeledValidation, {"file": coding}, options)
+
+    def adopt_validation(self, validation_id: str, **body: Any) -> Adoption:
+        """Makes a finished validation's labels the review's final ones."""
+        return self.post(f"/v1/validations/{validation_id}/adopt", Adoption, json=body)
 
 
 def _labels(values: Mapping[str, str | bool | None]) -> dict[str, Any]:

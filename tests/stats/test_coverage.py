@@ -45,12 +45,12 @@ def test_stratified_bounds_hold_where_wald_fails(design, sides):
         covers = stratified_covers(design, sides=sides, method=method, confidence=0.9)
         return lowest_coverage(design, every_truth(design), covers)
 
-    for method in ("auto", "pooled", "product", "summed"):
+    for method in ("auto", "pooled", "betting", "product", "summed"):
         assert worst(method) >= 0.9 - DUST, method
     assert worst("wald") < 0.9
 
 
-@pytest.mark.parametrize("method", ["auto", "pooled", "product"])
+@pytest.mark.parametrize("method", ["auto", "pooled", "betting"])
 def test_stratified_bounds_hold_for_rare_documents_in_large_strata(method):
     design = [(2_000, 100), (9_000, 60), (500, 50)]
     truths = product((0, 20, 90), (0, 70, 250, 500), (0, 15))
@@ -79,9 +79,42 @@ def test_prevalence_recall_holds_where_wald_fails(method, holds):
     assert (lowest_coverage([(80, 20)], every_truth([(80, 20)]), covers) >= 0.95 - DUST) == holds
 
 
-@pytest.mark.parametrize("design", [[(20, 8), (40, 15)], [(10, 10), (40, 15)], [(9, 4), (9, 6), (18, 6)]])
-def test_two_sample_recall_holds(design):
-    assert lowest_coverage(design, every_truth(design), recall_covers(design)) >= 0.95 - DUST
+@pytest.mark.parametrize("sides", ["lower", "upper"])
+@pytest.mark.parametrize(
+    "design",
+    [[(20, 8), (40, 15)], [(10, 10), (40, 15)], [(9, 4), (9, 6), (18, 6)], [(9, 4), (3, 0), (18, 6)]],
+)
+def test_two_sample_recall_holds(design, sides):
+    assert lowest_coverage(design, every_truth(design), recall_covers(design, sides=sides)) >= 0.95 - DUST
+
+
+@pytest.mark.parametrize(
+    "design, produced, method",
+    [
+        ([(8, 4), (6, 3), (12, 4), (10, 3)], 2, "buehler"),
+        ([(8, 4), (6, 3), (4, 2), (9, 3), (9, 3)], 1, "buehler"),
+        ([(8, 4), (3, 2), (9, 3), (24, 2)], 1, "two-sample"),
+    ],
+)
+@pytest.mark.slow
+def test_two_sample_recall_holds_in_many_strata(design, produced, method):
+    empty = [Count(N, n, 0) for N, n in design]
+    assert stats.recall_from_samples(empty[:produced], empty[produced:]).method == method
+    covers = recall_covers(design, produced, confidence=0.8)
+    assert lowest_coverage(design, every_truth(design), covers) >= 0.8 - DUST
+
+
+@pytest.mark.parametrize("method, holds", [("exact", True), ("wald", False)])
+def test_two_sample_recall_holds_on_the_grid_of_a_large_population(method, holds):
+    design = [(50_000, 30), (950_000, 300)]
+    truths = product((20_000, 45_000, 50_000), range(0, 30_000, 700))
+    assert (lowest_coverage(design, truths, recall_covers(design, method=method)) >= 0.95 - DUST) == holds
+
+
+def test_betting_holds_at_every_prevalence_in_large_strata():
+    design = [(9_000, 25), (1_000, 20)]
+    covers = stratified_covers(design, method="betting", sides="upper", confidence=0.8)
+    assert lowest_coverage(design, every_truth(design, step=250), covers) >= 0.8 - DUST
 
 
 def test_sequential_bound_survives_looking_where_fixed_bounds_fail():

@@ -1,7 +1,12 @@
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import betabinom
 
 from labelplan.errors import InvalidInput
 from labelplan.stats import Count, recall_from_elusion, recall_from_prevalence, recall_from_samples
+from tests.stats.test_strata import a_count
 
 
 @pytest.mark.parametrize(
@@ -42,10 +47,10 @@ def test_finding_more_than_the_sample_allows_is_a_conflict():
         (Count(5_000, 100, 80), Count(55_000, 1_500, 0), 3_460, 115),
     ],
 )
-def test_two_samples_match_known_values(produced, discarded, found_low, missed_high):
+def test_two_samples_beat_bounding_each_side_apart(produced, discarded, found_low, missed_high):
     result = recall_from_samples([produced], [discarded])
-    assert (result.found_low, result.missed_high) == (found_low, missed_high)
-    assert result.low == found_low / (found_low + missed_high)
+    assert result.low > result.found_low / (result.found_low + result.missed_high)
+    assert result.low > found_low / (found_low + missed_high)
     assert result.precision.estimate == produced.hits / produced.sample
 
 
@@ -68,3 +73,77 @@ def test_edges_are_ordered_fractions(found, pile, sides):
     result = recall_from_elusion(found, Count(*pile), sides=sides, confidence=0.9999999)
     assert 0 <= result.low <= result.estimate <= result.high <= 1
     assert found or not result.proves(0.01)
+
+
+def blind(populations, hits):
+    produced, *discarded = map(Count, populations, (500, 500, 2_000), hits)
+    return [produced], discarded
+
+
+def in_five(strata):
+    return [
+        Count(each.population // 5, each.sample // 5, len(range(part, each.hits, 5)))
+        for each in strata
+        for part in range(5)
+    ]
+
+
+@pytest.mark.parametrize(
+    "populations, hits, wald",
+    [
+        ((30_000, 30_000, 200_000), (425, 40, 20), 0.826),
+        ((20_000, 25_000, 155_000), (400, 40, 6), 0.839),
+        ((50_000, 150_000, 800_000), (450, 20, 4), 0.814),
+        ((10_000, 15_000, 475_000), (450, 20, 3), 0.813),
+    ],
+)
+def test_the_proved_bound_is_close_to_walds(populations, hits, wald):
+    sides = blind(populations, hits)
+    named = recall_from_samples(*sides, method="wald")
+    assert (round(named.low, 3), named.guarantee) == (wald, "approximate")
+    proved = recall_from_samples(*sides)
+    assert named.low - 0.025 < proved.low < named.low
+    assert proved.low - 0.011 < recall_from_samples(*map(in_five, sides)).low < proved.low
+
+
+def test_strata_sampled_at_many_rates_are_bounded_side_by_side():
+    bands = [Count(10_000 * 3**band, 400, hits) for band, hits in enumerate((60, 9, 1, 0))]
+    result = recall_from_samples([Count(20_000, 400, 360)], bands)
+    assert (result.method, result.low) == (
+        "two-sample",
+        result.found_low / (result.found_low + result.missed_high),
+    )
+
+
+def test_webbers_limits_are_quantiles_of_the_beta_binomial_posterior():
+    sides = [Count(300, 40, 31)], [Count(2_000, 150, 3)]
+    (A, p), (B, q) = (
+        (x + np.arange(N - n + 1), betabinom.pmf(np.arange(N - n + 1), N - n, x + 0.5, n - x + 0.5))
+        for N, n, x in ((300, 40, 31), (2_000, 150, 3))
+    )
+    recall, chance = A[:, None] / np.add.outer(A, B), np.outer(p, q)
+    result = recall_from_samples(*sides, sides="two", method="webber")
+    assert chance[recall < result.low].sum() == pytest.approx(0.025, abs=0.003)
+    assert chance[recall > result.high].sum() == pytest.approx(0.025, abs=0.003)
+    assert recall_from_elusion(90, Count(2_000, 150, 0), sides="two", method="webber").high == 1
+    with pytest.raises(InvalidInput, match="a sample from every stratum"):
+        recall_from_samples(sides[0], [Count(50, 0, 0)], method="webber")
+
+
+@settings(derandomize=True, max_examples=120, deadline=None)
+@given(
+    st.lists(a_count(), min_size=1, max_size=2),
+    st.lists(a_count(), min_size=1, max_size=2),
+    st.booleans(),
+    st.sampled_from(["two", "upper", "lower"]),
+    st.sampled_from([0.5, 0.95, 0.9999999]),
+)
+def test_two_sample_limits_are_ordered_and_within_what_is_certain(
+    produced, discarded, many, sides, confidence
+):
+    result = recall_from_samples(
+        produced * (1 + many), discarded * (1 + many), sides=sides, confidence=confidence
+    )
+    found = sum(each.hits for each in produced)
+    most_missed = sum(each.population - each.sample + each.hits for each in discarded)
+    assert found / max(found + most_missed, 1) - 1e-12 <= result.low <= result.estimate <= result.high <= 1

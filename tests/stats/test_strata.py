@@ -31,14 +31,35 @@ def limits(strata, **options):
     [
         (SMALL_SAMPLE, "pooled", [(349, 1_098), (277, 1_269), (349, 1_107)]),
         (DEPARTMENTS, "pooled", [(554, 753), (537, 776), (565, 742)]),
-        (AUDIT, "product", [(4, 68), (4, 64), (5, 58)]),
-        (SCORE_BANDS, "product", [(14_651, 851_688), (15_458, 35_787), (17_353, 30_756)]),
+        (AUDIT, "betting", [(4, 68), (4, 64), (5, 58)]),
+        (SCORE_BANDS, "betting", [(14_651, 851_688), (15_458, 35_787), (17_353, 30_756)]),
         ([Count(10_000, 48, 0)] * 50, "pooled", [(0, 767), (0, 958), (0, 767)]),
     ],
 )
 def test_limits_match_known_values(strata, chosen, expected):
     assert [limits(strata, method=method) for method in ("pooled", "product", "gamma")] == expected
     assert stratified(strata).method == chosen
+
+
+def test_the_default_is_within_1_7_times_walds_width_at_any_prevalence():
+    for hits in range(6, 295, 3):
+        strata = [Count(N, 300, hits) for N in (200_000, 100_000, 50_000, 30_000, 20_000)]
+        assert np.ptp(limits(strata)) <= 1.7 * np.ptp(limits(strata, method="wald")), hits
+
+
+def test_betting_is_the_product_bound_where_relevant_documents_are_rare():
+    assert limits(SCORE_BANDS, method="betting") == limits(SCORE_BANDS, method="product")
+
+
+def test_a_hit_never_lowers_a_betting_limit():
+    by_hits = np.array(
+        [
+            [limits([Count(900, 30, x), Count(200, 20, y)], method="betting") for y in range(21)]
+            for x in range(31)
+        ]
+    )
+    assert (np.diff(by_hits, axis=0) >= 0).all()
+    assert (np.diff(by_hits, axis=1) >= 0).all()
 
 
 def test_default_contains_the_published_exact_interval():
@@ -55,7 +76,7 @@ def test_choice_of_bound_ignores_the_hits():
         stratified([Count(N, n, min(x, n)) for N, n in [(500, 75), (300, 50), (200, 25)]]).method
         for x in range(60)
     }
-    assert chosen == {"product"}
+    assert chosen == {"betting"}
 
 
 def test_two_very_unequal_strata_get_the_narrower_summed_bound():
@@ -99,7 +120,7 @@ def a_count(draw):
 @settings(derandomize=True, max_examples=250, deadline=None)
 @given(
     st.lists(a_count(), min_size=1, max_size=5),
-    st.sampled_from(["auto", "pooled", "product", "summed", "gamma", "wald"]),
+    st.sampled_from(["auto", "pooled", "betting", "product", "summed", "gamma", "wald"]),
     st.sampled_from(["two", "upper", "lower"]),
     st.sampled_from([0.5, 0.95, 0.9999999]),
 )

@@ -43,6 +43,14 @@ def documents(count: float) -> str:
     return counted(count, "document")
 
 
+def trusting_labels(sensitivity: float = 1) -> str:
+    """How a statement ends."""
+    trust = "taking the sample's labels as correct"
+    if sensitivity == 1:
+        return trust
+    return f"{trust} except that they may recognise as few as {given(sensitivity)} of the missed documents"
+
+
 def assurance(confidence: float, guarantee: Guarantee, method: str) -> str:
     """How a statement begins."""
     if guarantee == "approximate":

@@ -77,7 +77,9 @@ def _verify_validation(stated: Any, ids: Path) -> None:
         print(f"Caution: {caution}")
     print(f"Commitment: {checked.commitment} (compare it with the one handed over at the draw)")
     print(f"Digest: {checked.digest} (compare it with the printed report's)")
-    unchecked = "" if "produced" in sets else ", and the produced documents, which the ID file lacks"
+    unchecked = (
+        "" if sets.keys() != {"discarded"} else ", and the produced documents, which the ID file lacks"
+    )
     print(f"Taken on trust: the labels, names, dates, staleness and other validations{unchecked}.")
 
 

@@ -54,6 +54,20 @@ def cdf(x: int, N: int, K: int, n: int) -> float:
     return head / (head + float(np.add.reduce(weight[split:])))
 
 
+def cdf_table(N: int, Ks: NDArray[np.int64], n: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Return the likely x, and H(x; N, K, n) for each of the rising `Ks` (rows) and each x (columns)."""
+    first = likely_hits(N, int(Ks[0]), n)[0]
+    last = likely_hits(N, int(Ks[-1]), n)[1]
+    x = np.arange(first, last + 1, dtype=np.float64)
+    K = Ks[:, None].astype(np.float64)
+    # Outside a row's support the factors are held at 1, and the pmf is then set to 0.
+    above = np.maximum(K + 1 - x, 1) * (n + 1 - x)
+    below = np.maximum(x, 1) * np.maximum(x + (N - n) - K, 1)
+    logs = np.where((x <= K) & (x >= K - (N - n)), np.log(above / below).cumsum(axis=1), -np.inf)
+    sums = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1)
+    return np.arange(first, last + 1), sums / sums[:, -1:]
+
+
 def plausibility(x: int, N: int, K: int, n: int, a: float) -> float:
     """Not negative exactly when H(x; N, K, n) >= a. On the normal scale, where it is nearly a line."""
     return float(ndtri(cdf(x, N, K, n))) - float(ndtri(a * KEEP_TIES))

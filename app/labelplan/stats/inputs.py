@@ -26,6 +26,10 @@ class Count:
     def __post_init__(self) -> None:
         check_sample(self.hits, self.sample, self.population)
 
+    @property
+    def is_partial(self) -> bool:
+        return 0 < self.sample < self.population
+
 
 def check_sample(hits: int, sample: int, population: int | None) -> None:
     check_count("hits", hits)

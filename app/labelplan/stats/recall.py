@@ -1,17 +1,19 @@
 """Recall, the share of all relevant documents that a review found, from three sampling designs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from labelplan.errors import InvalidInput
-from labelplan.stats.inputs import Count, Guarantee, Sides, as_written, check_count, tail_level
+from labelplan.stats import approximate, buehler
+from labelplan.stats.inputs import Count, Guarantee, Sides, check_count, tail_level
 from labelplan.stats.intervals import Interval, interval, rate_limits, whole_limits
-from labelplan.stats.strata import Total, total
+from labelplan.stats.strata import StratifiedMethod, Total, total
 
-RecallMethod = Literal["exact", "wilson", "wald"]
+RateMethod = Literal["exact", "wilson", "wald"]
+SampledMethod = Literal["exact", "wald", "webber"]
 
-# Of the chance of error, the share spent on the produced side. The discarded side drives the bound.
+# Where the sides are bounded apart, the produced one gets this share of the chance of error.
 _PRODUCED_SHARE = 0.2
 # A lower limit on recall rests on an upper limit on the documents missed.
 _OPPOSITE: dict[Sides, Sides] = {"two": "two", "lower": "upper", "upper": "lower"}
@@ -19,7 +21,7 @@ _OPPOSITE: dict[Sides, Sides] = {"two": "two", "lower": "upper", "upper": "lower
 
 @dataclass(frozen=True, slots=True)
 class Recall:
-    """`low` is found_low / (found_low + missed_high). With nothing found, it is 0."""
+    """Limits on recall, and on the relevant documents found and missed. With nothing found, `low` is 0."""
 
     estimate: float
     low: float
@@ -34,10 +36,8 @@ class Recall:
     guarantee: Guarantee
 
     def proves(self, target: float) -> bool:
-        """Whether `low` reaches the target, compared as rationals."""
-        return self.found_low > 0 and self.found_low >= as_written(target) * (
-            self.found_low + self.missed_high
-        )
+        # Both are correctly rounded ratios, so a limit that equals the target compares as equal.
+        return self.low >= target
 
 
 def recall_from_elusion(
@@ -46,39 +46,33 @@ def recall_from_elusion(
     *,
     confidence: float = 0.95,
     sides: Sides = "lower",
-    method: RecallMethod = "exact",
+    method: RateMethod | SampledMethod = "exact",
     produced: int | None = None,
 ) -> Recall:
-    """found / (found + K_U), from a sample of the discard pile. The sample's hits count as missed.
+    """Return found / (found + K_U), from a sample of the discard pile. The sample's hits count as missed.
 
     `produced`, the number of documents among which the `found` lie, adds precision.
     """
     check_count("found", found)
     strata = [discarded] if isinstance(discarded, Count) else discarded
     _check_population("discarded", strata)
-    a = tail_level(confidence, sides)
-    if method == "exact":
-        missed = total(strata, a, _OPPOSITE[sides])
-    elif len(strata) == 1:
-        pile = strata[0]
-        rate = interval(
-            pile.hits,
-            pile.sample,
-            pile.population,
-            confidence=confidence,
-            sides=_OPPOSITE[sides],
-            method=method,
-        )
-        missed = Total(
-            pile.population,
-            rate.estimate * pile.population,
-            rate.count_low or 0,
-            rate.count_high or 0,
-            method,
-        )
+    precision = _precision(found, produced)
+    if method == "webber":
+        counted = [Count(found, found, found)]
+        recall = recall_from_samples(counted, strata, confidence=confidence, sides=sides, method=method)
+        return replace(recall, precision=precision)
+    opposite = _OPPOSITE[sides]
+    if method != "exact" and len(strata) == 1:
+        N, n, x = strata[0].population, strata[0].sample, strata[0].hits
+        rate = interval(x, n, N, confidence=confidence, sides=opposite, method=method)
+        missed = Total(N, rate.estimate * N, rate.count_low or 0, rate.count_high or 0, method)
+    elif method == "wilson":
+        raise InvalidInput("method wilson takes one discarded count. Leave method out for strata.")
     else:
-        raise InvalidInput(f"method {method} takes one discarded count. Leave method out for strata.")
-    return recall_of(known(found), missed, missed.as_interval(), _precision(found, produced))
+        missed = total(
+            strata, tail_level(confidence, sides), opposite, "wald" if method == "wald" else "auto"
+        )
+    return recall_of(known(found), missed, missed.as_interval(), precision)
 
 
 def recall_from_prevalence(
@@ -87,10 +81,10 @@ def recall_from_prevalence(
     *,
     confidence: float = 0.95,
     sides: Sides = "lower",
-    method: RecallMethod = "exact",
+    method: RateMethod = "exact",
     produced: int | None = None,
 ) -> Recall:
-    """found / (K_U - x), from a sample of the whole corpus. `found` counts only documents outside it."""
+    """Return found / (K_U - x), from a sample of the whole corpus. `found` leaves out the sample."""
     check_count("found", found)
     check_count("sample", prevalence.sample, least=1)
     N, n, x = prevalence.population, prevalence.sample, prevalence.hits
@@ -112,21 +106,55 @@ def recall_from_prevalence(
 
 
 def recall_from_samples(
-    produced: Sequence[Count], discarded: Sequence[Count], *, confidence: float = 0.95, sides: Sides = "lower"
+    produced: Sequence[Count],
+    discarded: Sequence[Count],
+    *,
+    confidence: float = 0.95,
+    sides: Sides = "lower",
+    method: SampledMethod = "exact",
 ) -> Recall:
-    """A_L / (A_L + B_U), from independent samples of both sides, each of which may be stratified."""
+    """Bound recall from independent samples of both sides, each of which may be stratified.
+
+    The limits on the documents found and missed each hold on their own, so `low` can exceed their ratio.
+    """
     _check_population("produced", produced)
     _check_population("discarded", discarded)
     a = tail_level(confidence, sides)
-    # A side that was read in full cannot err, so the other has all of `a`.
-    a_produced, a_discarded = a, a
-    if _uncertain(produced) and _uncertain(discarded):
-        a_produced = _PRODUCED_SHARE * a
-        a_discarded = (a - a_produced) / (1 - a_produced)  # 1 - (1 - a) / (1 - a_produced)
-    found, missed = total(produced, a_produced, sides), total(discarded, a_discarded, _OPPOSITE[sides])
-    elusion = total(discarded, a, _OPPOSITE[sides]).as_interval()
-    precision = total(produced, a, sides).as_interval() if found.population else None
-    return recall_of(found, missed, elusion, precision, method="two-sample")
+    each: StratifiedMethod = "wald" if method == "wald" else "auto"
+    found = total(produced, a, sides, each)
+    missed = total(discarded, a, _OPPOSITE[sides], each)
+    own = recall_of(found, missed, missed.as_interval(), found.as_interval() if found.population else None)
+    if method != "exact":
+        low, high = (approximate.wald if method == "wald" else approximate.webber)(produced, discarded, a)
+        return _with_limits(replace(own, method=method, guarantee="approximate"), low, high, sides)
+    if sum(stratum.is_partial for stratum in (*produced, *discarded)) <= 1:
+        return replace(own, method="exact", guarantee="exact")
+    # The upper limit is one less the lower limit on the share that was missed.
+    lowest = buehler.lower_limit(produced, discarded, a) if sides != "upper" else 0.0
+    least_missed = buehler.lower_limit(discarded, produced, a) if sides != "lower" else 0.0
+    if lowest is not None and least_missed is not None:
+        own = replace(own, method="buehler", guarantee="conservative")
+        return _with_limits(own, lowest, 1 - least_missed, sides)
+    a_produced, a_discarded = split_level(produced, discarded, a)
+    found = total(produced, a_produced, sides)
+    missed = total(discarded, a_discarded, _OPPOSITE[sides])
+    return recall_of(found, missed, own.elusion, own.precision, method="two-sample")
+
+
+def split_level(produced: Sequence[Count], discarded: Sequence[Count], a: float) -> tuple[float, float]:
+    """Return a tail level for each side, such that both limits hold with a chance of 1 - a."""
+    if not all(any(stratum.is_partial for stratum in side) for side in (produced, discarded)):
+        # A side that was read in full cannot err, so the other has all of `a`.
+        return a, a
+    a_produced = _PRODUCED_SHARE * a
+    return a_produced, (a - a_produced) / (1 - a_produced)
+
+
+def _with_limits(recall: Recall, low: float, high: float, sides: Sides) -> Recall:
+    """Replace the limits that were asked for. On the other side stands what is certain."""
+    low = recall.low if sides == "upper" else min(low, recall.estimate)
+    high = recall.high if sides == "lower" else max(high, recall.estimate)
+    return replace(recall, low=low, high=high)
 
 
 def known(count: int) -> Total:
@@ -157,10 +185,6 @@ def recall_of(
         method=method or missed.method,
         guarantee="conservative" if method else missed.guarantee,
     )
-
-
-def _uncertain(strata: Sequence[Count]) -> bool:
-    return any(0 < stratum.sample < stratum.population for stratum in strata)
 
 
 def _check_population(name: str, strata: Sequence[Count]) -> None:

@@ -1,5 +1,6 @@
 """Prevalence from a stratified sample, overall and by stratum."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,17 +13,17 @@ from labelplan.stats.inputs import MAX_CONFIDENCE, Count, Guarantee, Sides, chec
 from labelplan.stats.intervals import Interval, interval, whole_limits
 from labelplan.stats.totals import Floats
 
-StratifiedMethod = Literal["auto", "pooled", "product", "summed", "gamma", "wald"]
+StratifiedMethod = Literal["auto", "pooled", "betting", "product", "summed", "gamma", "wald"]
 
 _LIMITS = {
     "exact": totals.summed,
     "pooled": totals.pooled,
+    "betting": totals.betting,
     "product": totals.product,
     "summed": totals.summed,
     "gamma": totals.gamma,
     "wald": totals.wald,
 }
-_REFERENCE_RATE = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ def stratified(
     """
     check_count("The strata's total population", sum(stratum.population for stratum in strata), least=1)
     if method != "auto" and method not in _LIMITS:
-        raise InvalidInput("method must be auto, pooled, product, summed, gamma or wald.")
+        raise InvalidInput("method must be auto, pooled, betting, product, summed, gamma or wald.")
     return total(strata, tail_level(confidence, sides), sides, method).as_interval()
 
 
@@ -78,7 +79,7 @@ def stratum_intervals(
     An unsampled stratum gets 0 to 1, and the midpoint as its estimate.
     """
     if simultaneous:
-        uncertain = sum(0 < stratum.sample < stratum.population for stratum in strata)
+        uncertain = sum(stratum.is_partial for stratum in strata)
         confidence = max(confidence, 1 - tail_level(confidence) / max(uncertain, 1))
         if confidence > MAX_CONFIDENCE:
             raise InvalidInput("So many simultaneous intervals need too high a level each. Lower confidence.")
@@ -106,7 +107,7 @@ def total_of_arrays(N: Floats, n: Floats, x: Floats, a: float, sides: Sides, met
         method = "exact"
     else:
         design = N[partial], n[partial]
-        method = _narrowest(*design, a, sides) if method == "auto" else method
+        method = _narrowest(*design, a) if method == "auto" else method
         if sides != "upper":
             low = counted + _LIMITS[method](*design, x[partial], a, False)
         if sides != "lower":
@@ -118,15 +119,15 @@ def total_of_arrays(N: Floats, n: Floats, x: Floats, a: float, sides: Sides, met
     return Total(population, min(max(rate * population, low), high), min(low, high), high, method)
 
 
-def _narrowest(N: Floats, n: Floats, a: float, sides: Sides) -> str:
-    """The proved bound that would be narrowest if 2% of every sample were hits."""
+def _narrowest(N: Floats, n: Floats, a: float) -> str:
+    """Return the proved bound whose upper limit is closest in two typical samples. No hit plays a part."""
     if len(N) == 1:
         return "exact"
-    x = _REFERENCE_RATE * n
+    # Designs sample most heavily where they expect the relevant documents.
+    rare = np.where(np.arange(len(N)) == (n / N).argmax(), 0.08, 0.02) * n
 
     def width(method: str) -> float:
-        high = _LIMITS[method](N, n, x, a, True) if sides != "lower" else 0
-        return high - (_LIMITS[method](N, n, x, a, False) if sides != "upper" else 0)
+        return math.prod(max(_LIMITS[method](N, n, x, a, True) - float(N / n @ x), 1) for x in (rare, n / 2))
 
     # Adding exact limits pays for each stratum's error in full, which seldom wins with more than two.
-    return min(("pooled", "product", "summed") if len(N) == 2 else ("pooled", "product"), key=width)
+    return min(("pooled", "betting", "summed") if len(N) == 2 else ("pooled", "betting"), key=width)

@@ -5,6 +5,7 @@ limit, upper or lower, at tail level `a`. docs/formulas.md derives them.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +16,15 @@ from labelplan.stats.search import last_holding
 
 Floats = NDArray[np.float64]
 
+# No single hit may cost a bet more than this share of its worth.
+_MAX_STAKE = 0.8
+
 
 def pooled(N: Floats, n: Floats, x: Floats, a: float, upper: bool) -> float:
     """Bound m = sum(f K) as if all hits were one binomial count, then find the extreme total with that m."""
-    f, S, size = n / N, float(x.sum()), float(n.sum())
-    if upper:
-        m = max(size * hypergeometric.binomial_upper(S, size, a), S + 1)
-    else:
-        m = a if S == 1 else max(0, min(size * hypergeometric.binomial_lower(S, size, a), S - 1))
+    f = n / N
+    S = float(x.sum())
+    m = pooled_mean(S, float(n.sum()), a, upper)
     order = np.argsort(f if upper else -f)
     room, f_sorted = (N - n)[order], f[order]
     filled_before = np.cumsum(room * f_sorted) - room * f_sorted
@@ -30,23 +32,66 @@ def pooled(N: Floats, n: Floats, x: Floats, a: float, upper: bool) -> float:
     return math.floor(S + added + 1e-4) if upper else math.ceil(S + added - 1e-4)
 
 
+def pooled_mean(S: float, size: float, a: float, upper: bool) -> float:
+    """Return a limit on m, the expected hits of all strata together, from S hits in `size` documents."""
+    if upper:
+        return max(size * hypergeometric.binomial_upper(S, size, a), S + 1)
+    return a if S == 1 else max(0, min(size * hypergeometric.binomial_lower(S, size, a), S - 1))
+
+
 def product(N: Floats, n: Floats, x: Floats, a: float, upper: bool) -> float:
     """Reject a total T when a product whose mean is at most 1 under T reaches 1 / a."""
     f, needed = n / N, math.log(1 / a)
-    odds = float((N - n).sum() / n.sum())
-    cap = -math.log1p(-0.8 * float(f.min())) if upper else 300.0  # Past 300, exp(lam) / f could overflow.
-    sign = 1 if upper else -1
-
-    def evidence(T: int) -> float:
-        lam = sign * min(math.sqrt(2 * needed / (max(T, 1) * odds)), cap)
-        return lam * T + float(x @ np.log1p(math.expm1(-lam) / f)) - needed - 1e-9
-
+    evidence = _product_evidence(N, n, x, a, upper)
     fewest, most = math.floor(x.sum()), math.ceil((N - n + x).sum())
     estimate = float((x / f).sum())
     reach = math.sqrt(2 * needed * float((x / f**2).sum())) + needed / float(f.min())
     if upper:
         return last_holding(lambda T: -evidence(T), fewest, most, estimate + reach, reach / 10)
     return last_holding(evidence, fewest - 1, most - 1, max(estimate - reach, estimate / 4), reach / 10) + 1
+
+
+def _product_evidence(N: Floats, n: Floats, x: Floats, a: float, upper: bool) -> Callable[[int], float]:
+    """Return the function of T that is positive where the product reaches 1 / a."""
+    f, needed = n / N, math.log(1 / a)
+    odds = float((N - n).sum() / n.sum())
+    # Past 300, exp(lam) / f could overflow.
+    cap = -math.log1p(-_MAX_STAKE * float(f.min())) if upper else 300.0
+    sign = 1 if upper else -1
+
+    def evidence(T: int) -> float:
+        lam = sign * min(math.sqrt(2 * needed / (max(T, 1) * odds)), cap)
+        return lam * T + float(x @ np.log1p(math.expm1(-lam) / f)) - needed - 1e-9
+
+    return evidence
+
+
+def betting(N: Floats, n: Floats, x: Floats, a: float, upper: bool) -> float:
+    """Test each total T with the bet that suits it, so that the limits are narrow at any prevalence.
+
+    Near 0 that is the product bound, and near N the product bound on the documents that are not relevant.
+    Between them, each sampled document is a bet against the prevalence T / N.
+    """
+    total = int(N.sum())
+    if not upper:
+        return total - betting(N, n, n - x, a, True)
+    w, needed = N / n, math.log(1 / a)
+    # The product bound gains by the sampling fraction, and the bets by the prevalence.
+    edge = math.floor(total * min(max(total / float(N @ w), 0.1), 0.5))
+    scale = math.sqrt(2 * needed * float(n.sum())) / total
+    cap = _MAX_STAKE / float(w.max())
+
+    def doubt(T: int) -> float:
+        odds = T / (total - T)
+        stakes = min(scale / math.sqrt(odds), cap) * w
+        return needed + 1e-9 - float(x @ np.log1p(-stakes) + (n - x) @ np.log1p(stakes * odds))
+
+    if _product_evidence(N, n, n - x, a, False)(edge) < 0:
+        return total - product(N, n, n - x, a, False)
+    if edge + 1 < total - edge and doubt(edge + 1) >= 0:
+        spread = math.sqrt(needed * float(N @ w) / 2)
+        return last_holding(doubt, edge + 1, total - edge - 1, float(x @ w) + spread, spread / 10)
+    return min(product(N, n, x, a, True), edge)
 
 
 def summed(N: Floats, n: Floats, x: Floats, a: float, upper: bool) -> float:

@@ -55,7 +55,8 @@ def test_sample_size_shows_all_methods_and_runs_in_reverse(calc):
 
 def test_interval_statement_rounds_outwards_and_labels_approximations(calc):
     assert calc("interval", hits=500, sample=10_000, population=60_000)["statement"] == (
-        "With 95% confidence, between 4.6% and 5.5% of the documents (2,771 to 3,244) are relevant."
+        "With 95% confidence, between 4.6% and 5.5% of the documents (2,771 to 3,244) are relevant, "
+        "taking the sample's labels as correct."
     )
     wald = calc("interval", hits=25, sample=250, method="wald", measure="error_rate")
     assert (round(wald["low"], 3), round(wald["high"], 3), wald["count_low"]) == (0.063, 0.137, None)
@@ -95,9 +96,15 @@ def test_recall_by_each_design(calc):
         {"population": 5_000, "sample": 100, "hits": 80},
         {"population": 55_000, "sample": 1_500, "hits": 0},
     )
-    assert (
-        calc("recall", design="sampled", produced=[produced], discarded=[discarded])["low"] == 3_460 / 3_575
-    )
+    sampled = {"design": "sampled", "produced": [produced], "discarded": [discarded]}
+    low = calc("recall", **sampled)["low"]
+    assert 3_460 / 3_575 < low < 0.98
+    for method in ("wald", "webber"):
+        named = calc("recall", **sampled, method=method)
+        assert (named["guarantee"], named["low"] > low) == ("approximate", True)
+        assert f"By the {method.title()} approximation" in named["statement"]
+    cautious = calc("recall", **sampled, sensitivity=0.5, target=0.96)
+    assert (cautious["low"], cautious["meets_target"]) == (pytest.approx(low / (2 - low)), False)
 
 
 def test_recall_plan_shows_what_further_review_saves_and_what_attempts_cost(calc):
@@ -158,7 +165,7 @@ def test_budget_curve_rises_and_passes_through_the_target(calc):
         ("recall", {"design": "sampled", "produced": UNSAMPLED, "discarded": PILE}, "(allowing for anything"),
         ("recall-plan", {**PLAN, "attempts": 3}, "95% confidence over at most 3 attempts"),
         ("stratified", {"strata": DEPARTMENTS, "method": "wald"}, "intervals are approximate too"),
-        ("stratified", {"strata": [PILE, UNSAMPLED]}, "unsampled strata; each stratum's interval holds"),
+        ("stratified", {"strata": [PILE, UNSAMPLED]}, "unsampled strata, taking the sample's labels"),
         ("stopping", {"method": "qbcb", "target": 0.8, "positives": 30, "met": 29}, "met 29 of the 30"),
         ("stopping", {"method": "sequential", "target": 0.8, "found": 0, "discarded": PILE}, "found no"),
         ("learning-curve", {"points": curve(0.7, 0.8, 0.85), "target": 0.6}, "is already reached"),

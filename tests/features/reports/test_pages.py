@@ -51,8 +51,8 @@ def test_names_and_ids_stay_text(api):
 
 def test_every_state_prints(sqlite_api):
     matter = Matter(sqlite_api)
-    for design in ("elusion", "blind", "sequential"):
-        draw = matter.draw(design=design, confidence=0.5)
+    for design in ("two_sided", "elusion", "blind", "sequential"):
+        draw = matter.draw(design=design, confidence=0.6)
         for step in (draw.now, lambda draw=draw: draw.label(draw.ids[:3]), draw.abandon, draw.label):
             assert step()["statement"] in Page(draw.download("report", format="html").decode()).text
 

@@ -1,4 +1,5 @@
 import json
+import lzma
 import shutil
 import subprocess
 from copy import deepcopy
@@ -12,6 +13,7 @@ from typer.testing import CliRunner
 from labelplan.certification.validation.verification import verify
 from labelplan.cli import app
 from labelplan.errors import InvalidInput
+from tests.storage.write_release import RELEASES
 from tests.support.matters import Matter
 from tests.support.servers import need
 
@@ -21,13 +23,6 @@ def run_verify(folder, report, ids, name="population.csv"):
     (folder / name).write_bytes(ids)
     arguments = ["verify", str(folder / "report.json"), str(folder / name)]
     return CliRunner().invoke(app, arguments, catch_exceptions=False).output
-
-
-def sets_of(draw):
-    names = [each["name"] for each in draw.first["strata"]]
-    return {
-        name: draw.download("population", format="txt", stratum=name).decode().splitlines() for name in names
-    }
 
 
 def resealed(report):
@@ -65,6 +60,16 @@ def test_a_true_report_verifies(finished, tmp_path, format):
     assert resealed(report) == report
 
 
+@pytest.mark.parametrize("design", ["elusion", "blind", "sequential"])
+def test_a_report_of_release_1_0_0_verifies_and_its_claim_cannot_be_changed(design):
+    saved = json.loads(lzma.decompress((RELEASES / "1.0.0-reports.json.xz").read_bytes()))[design]
+    report, sets = saved["report"], saved["sets"]
+    assert verify(report, sets).recall.model_dump() == report["recall"]
+    for change in ({"statement": report["statement"].replace("95%", "99%")}, {"rules": 2}):
+        with pytest.raises(InvalidInput):
+            verify(resealed(report | change), sets)
+
+
 def test_unfinished_abandoned_and_stale_reports_verify_from_the_discard_pile_alone(sqlite_api, tmp_path):
     matter = Matter(sqlite_api)
     for design in ("elusion", "sequential"):
@@ -80,7 +85,7 @@ def test_unfinished_abandoned_and_stale_reports_verify_from_the_discard_pile_alo
 
 
 def test_an_absurd_value_is_refused_without_a_crash(finished):
-    report, sets = finished.report(), sets_of(finished)
+    report, sets = finished.report(), finished.sets()
     values = cycle([-1, 0, 0.3, 10**30, float("nan"), "", None, [], {}, "\ud800", float("inf")])
     for path, forged in forgeries(report, lambda _: next(values)):
         if forged != report and path != ("generated_at",):
@@ -95,16 +100,20 @@ def test_any_changed_value_fails_and_a_new_digest_saves_no_count_bound_or_id(fin
         *("software_version", "generated_by", "ids_url", "population_url", "report_url"),
         *("elsewhere", "draws_on_copies", "other_validations"),
     }
-    sets = sets_of(finished)
+    sets = finished.sets()
     for path, forged in forgeries(finished.report()):
-        is_recomputed = path[0] not in trusted and path[-1] not in ("key_id", "expected_recall")
+        is_recomputed = path[0] not in trusted and path[-1] not in (
+            "key_id",
+            "expected_recall",
+            "expected_precision",
+        )
         with pytest.raises(InvalidInput):
             verify(resealed(forged) if is_recomputed else forged, sets)
             pytest.fail(f"{path} went unnoticed")
 
 
 def test_a_hidden_attempt_label_or_document_is_named(finished):
-    report, sets = finished.report(), sets_of(finished)
+    report, sets = finished.report(), finished.sets()
     flipped = deepcopy(report["labels"])
     flipped[1]["value"] = "negative"
     for change, cause in (
@@ -119,7 +128,7 @@ def test_a_hidden_attempt_label_or_document_is_named(finished):
 
 
 def test_a_changed_missing_or_repeated_id_fails(finished):
-    report, sets = finished.report(), sets_of(finished)
+    report, sets = finished.report(), finished.sets()
     for name, ids in sets.items():
         for changed, cause in (([*ids[1:], "new"], "hash"), (ids[1:], "whole"), ([*ids, ids[0]], "twice")):
             with pytest.raises(InvalidInput, match=cause):
@@ -143,7 +152,7 @@ def test_a_bare_list_needs_no_suffix_and_as_a_csv_is_told_what_to_do(sqlite_api,
 def test_the_printed_commands_redo_the_draw_without_this_software(finished, tmp_path):
     need(shutil.which("sha256sum"), "sha256sum")
     report = finished.report()
-    for name, ids in sets_of(finished).items():
+    for name, ids in finished.sets().items():
         (tmp_path / f"{name}.txt").write_bytes("".join(f"{each}\n" for each in reversed(ids)).encode())
     commands = [step["command"] for step in report["explanation"]["redo"]]
     if report["design"] == "elusion":
@@ -154,5 +163,5 @@ def test_the_printed_commands_redo_the_draw_without_this_software(finished, tmp_
         *(each["population_hash"] for each in report["strata"]),
         report["commitment"],
     ]
-    drawn = tmp_path / ("all.drawn" if report["design"] == "blind" else "discarded.drawn")
+    drawn = tmp_path / ("all.drawn" if report["design"] in ("blind", "two_sided") else "discarded.drawn")
     assert drawn.read_text(encoding="utf-8").splitlines() == finished.ids

@@ -33,7 +33,7 @@ def test_an_elusion_sample_is_planned_drawn_by_the_hash_rule_and_bounded_exactly
     plan, first = api.ok("POST", "/v1/calc/recall-plan", json=body), draw.first
     assert (first["status"], first["recall"], first["seed_chosen_by"]) == ("awaiting_labels", None, "user")
     assert (first["size"], first["plan"]["max_hits"]) == (plan["size"], plan["max_hits"])
-    assert first["plan"]["power"] == pytest.approx(plan["power"])
+    assert matter.plan(expected_recall=0.875)["plan"]["power"] == pytest.approx(plan["power"])
     assert first["plan"]["expected_recall_from"] == "halfway"
     assert draw.ids == by_hash(matter.pile, f"{first['nonce']}:7")[: plan["size"]]
 
@@ -77,7 +77,7 @@ def test_a_pile_too_small_to_sink_the_target_needs_no_label(sqlite_api):
     assert matter.draw(0.76).first["status"] == "awaiting_labels"
 
 
-@pytest.mark.parametrize("design", ["elusion", "blind", "sequential"])
+@pytest.mark.parametrize("design", ["two_sided", "elusion", "blind", "sequential"])
 def test_a_review_that_produced_everything_has_full_recall(sqlite_api, design):
     result = Matter(sqlite_api, size=20, found=20).draw(design=design).label()
     assert (result["status"], result["recall"]["low"]) == ("passed", 1)
@@ -170,19 +170,3 @@ def test_a_hopeless_request_is_refused_at_once_and_spends_nothing(api):
     assert matter.plan()["attempt"] == 1
     matter.code(matter.found, "negative")
     assert "no document relevant" in matter.refusal()
-
-
-def test_a_current_forecast_sizes_the_sample(sqlite_api):
-    matter = Matter(sqlite_api, found=0, rejected=0)
-    matter.relevant = {each["id"] for each in matter.documents if each["topic"] == "pricing"}
-    _, ids = sqlite_api.sample(matter.corpus, size=150, seed=1)
-    sqlite_api.label(matter.review, {each: each in matter.relevant for each in ids})
-    matter.code(matter.relevant, "positive")
-    matter.code(matter.ids[1:100:5], "negative")
-    expected = sqlite_api.run(f"/v1/reviews/{matter.review}/forecasts", json={})["planning_recall"]
-    plan = matter.draw().first
-    assert (plan["plan"]["expected_recall"], plan["plan"]["expected_recall_from"]) == (expected, "forecast")
-    assert plan["size"] == matter.plan(expected_recall=expected)["size"]
-    assert "forecast" in matter.refusal(target_recall=expected)
-    matter.code(matter.ids[1:2], "neutral")
-    assert matter.plan()["plan"]["expected_recall_from"] == "halfway"

@@ -259,7 +259,7 @@ def test_labels_of_documents_outside_the_draw_cannot_dilute_it(poor):
     assert draw.now()["labeled"] == 0
 
 
-@pytest.mark.parametrize("design", ["elusion", "blind", "sequential"])
+@pytest.mark.parametrize("design", ["two_sided", "elusion", "blind", "sequential"])
 def test_coding_the_hits_neutral_counts_against_the_claim(poor, design):
     draw = poor.draw(design=design, size=200)
     values = dict.fromkeys(poor.found, "positive") | dict.fromkeys(poor.missed, "Tech Issue")
@@ -293,7 +293,7 @@ def test_overturns_after_a_pass_are_shown_beside_it(good):
     assert any("overturned" in each and "falls short" in each for each in result["cautions"])
 
 
-@pytest.mark.parametrize("design", ["elusion", "blind"])
+@pytest.mark.parametrize("design", ["two_sided", "elusion", "blind"])
 @pytest.mark.parametrize("by_way_of", ["negative", "neutral"])
 def test_hits_cannot_be_taken_back_once_they_rule_out_a_pass(poor, design, by_way_of):
     draw = poor.draw(design=design, size=200)
@@ -357,7 +357,7 @@ def test_concurrent_parts_of_a_sample_still_complete_it(api):
 
 def test_skipping_the_hits_of_a_sequential_draw_stops_the_count(poor):
     draw = poor.draw(design="sequential")
-    gap = next(place for place, each in enumerate(draw.ids) if each in poor.relevant)
+    gap = next(index for index, each in enumerate(draw.ids) if each in poor.relevant)
     result = draw.label([each for each in draw.ids if each not in poor.relevant])
     assert (result["status"], result["labeled"]) == ("awaiting_labels", 240)
     assert result["progress"]["prefix"] == gap
@@ -396,7 +396,7 @@ def test_recoding_only_the_padding_that_was_sampled_is_not_enough(poor):
     poor.code(poor.pile[-200:], "positive")
     seen = poor.draw(design="blind", size=180, attempts=2).label()["verdict"]["wrongly_produced"]
     poor.code(seen, "negative")
-    assert "blind validation" in poor.refusal(409)
+    assert "of them are not" in poor.refusal(409)
 
 
 def test_padding_the_production_with_copies_is_disclosed(good):

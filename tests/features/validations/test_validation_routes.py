@@ -85,7 +85,32 @@ def test_the_receipt_counts_every_row(matter):
     draw.label(draw.ids[:2])
     values = dict(zip(draw.ids, ["No", "Yes", "No", ""], strict=False))
     expected = {"added": 1, "changed": 1, "unchanged": 1, "blank": 1, "repeated": 0, "file": None}
+    expected |= {"confirmed": 0, "completes": False, "dry_run": False}
+    expected |= {"read": {"positive": 1, "negative": 2, "neutral": 0}}
     assert draw.send(values)["received"] == expected
+
+
+@pytest.mark.parametrize("design", ["two_sided", "sequential"])
+def test_a_dry_run_tells_what_a_file_would_do_and_keeps_nothing(matter, design):
+    draw = matter.draw(design=design, size=100)
+    rows = [f"{each},{'Yes' if each in matter.relevant else 'No'}" for each in draw.ids]
+
+    def send(rows, options):
+        files = {"file": ("export.csv", "\n".join(["Control Number,Responsive", *rows]))}
+        return matter.api.ok("POST", f"{draw.url}/labels", files=files, data={"options": options})
+
+    assert not send(rows[:5], '{"dry_run": true}')["received"]["completes"]
+    trial = send(rows, '{"dry_run": true}')
+    receipt = trial.pop("received")
+    assert trial == draw.now() == draw.first
+    assert (receipt["completes"], receipt["added"], receipt["file"]["value_column"]) == (
+        True,
+        100,
+        "Responsive",
+    )
+    assert receipt["read"]["positive"] == len(matter.relevant.intersection(draw.ids))
+    assert send(rows, "{}")["received"] == receipt | {"dry_run": False}
+    assert not send(rows, '{"dry_run": true}')["received"]["completes"]
 
 
 def test_the_next_documents_to_read_are_the_first_without_a_label(matter):
@@ -120,4 +145,5 @@ def test_another_tenant_finds_nothing(matter, service):
             stranger.refused("GET", url, 404)
         stranger.refused("POST", f"{draw.url}/labels", 404, json={"labels": []})
         stranger.refused("POST", f"{draw.url}/abandon", 404)
+        stranger.refused("POST", f"{draw.url}/adopt", 404)
         stranger.refused("POST", matter.url, 404, json={"target_recall": 0.75})

@@ -1,26 +1,47 @@
 """All that is fixed before a label is read, and the draw that follows from it."""
 
+import json
+import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from hashlib import sha256
-from typing import Literal, NamedTuple
+from typing import Annotated, Final, Literal, NamedTuple
 
 from pydantic import Field, PositiveInt, computed_field
 
+from labelplan.certification.second_look import before_sensitivity
 from labelplan.kit.hashing import hashed_order, population_hash
-from labelplan.kit.schemas import OpenRate, ResponseModel
+from labelplan.kit.schemas import OpenRate, Rate, ResponseModel
 from labelplan.stats import confidence_per_attempt
 from labelplan.stats.inputs import as_written
 
-Design = Literal["elusion", "blind", "sequential"]
-StratumName = Literal["produced", "discarded", "rejected", "unreviewed"]
-Sets = Mapping[StratumName, Sequence[str]]
+Design = Literal["two_sided", "elusion", "blind", "sequential"]
+Side = Literal["produced", "discarded", "rejected", "unreviewed"]
+Sets = Mapping[str, Sequence[str]]
+"""The IDs of each stratum, by its name."""
 
-STRATA: dict[Design, tuple[StratumName, ...]] = {
+SIDES: dict[Design, tuple[Side, ...]] = {
+    "two_sided": ("produced", "discarded"),
     "elusion": ("produced", "discarded"),
     "sequential": ("produced", "discarded"),
     "blind": ("produced", "rejected", "unreviewed"),
 }
+RULES: Final = 2
+_FURTHER_TERMS = ("rules", "target_precision", "sensitivity", "second_look")
+
+Sensitivity = Annotated[Rate, Field(ge=0.1)]
+
+
+def side_of(stratum: str) -> str:
+    return stratum.partition("-")[0]
+
+
+def apparent_target(target: float, sensitivity: float) -> float:
+    """Return the recall that the labels must prove, so that the target holds at this sensitivity."""
+    if sensitivity == 1:
+        return target
+    # Cut to 12 digits, so that float dust cannot fail a bound that meets the target exactly.
+    return math.floor(before_sensitivity(target, sensitivity) * 1e12 + 1e-3) / 1e12
 
 
 class Declaration(ResponseModel):
@@ -42,6 +63,15 @@ class InheritedDraw(Declaration):
 class ValidationTerms(Declaration):
     design: Design
     target_recall: OpenRate
+    target_precision: OpenRate | None = None
+    sensitivity: Sensitivity = 1.0
+    """The share of the missed documents that the validators are assumed to recognise, at least."""
+    second_look: bool = False
+    """Whether each label that shows a mistake of the review is read again before the verdict."""
+    stratify_by: str | None = None
+    """What parts the documents into groups: a field, or `scores`."""
+    rules: Literal[1, 2] = 1
+    """A draw keeps the rules it was made under. Under 1, `blind` has a wider bound and no precision."""
     attempt: PositiveInt
     """Which of the review's draws this is, from 1."""
     inherited: list[InheritedDraw] = Field(default_factory=list)
@@ -60,6 +90,18 @@ class ValidationTerms(Declaration):
         return confidence_per_attempt(self.declared_confidence, self.attempts)
 
     @property
+    def samples_production(self) -> bool:
+        return self.design in ("two_sided", "blind")
+
+    @property
+    def is_shuffled(self) -> bool:
+        return self.samples_production or self.stratify_by is not None
+
+    @property
+    def apparent_target(self) -> float:
+        return apparent_target(self.target_recall, self.sensitivity)
+
+    @property
     def total_error(self) -> Fraction:
         """That of all the draws so far, or the declared one if it is more."""
         spent = sum((each.error for each in self.inherited), self.error * self.attempt)
@@ -70,11 +112,25 @@ class ValidationTerms(Declaration):
         return self.total_error == self.error * self.attempts
 
 
-class PlannedStratum(ResponseModel):
-    name: StratumName
+class NamedStratum(ResponseModel):
+    name: Annotated[str, Field(pattern=r"^(produced|discarded|rejected|unreviewed)(-[0-9]{1,3})?$")]
     """`produced` is what the review coded relevant, and `discarded` all else. The blind design parts the
-    discarded into `rejected`, coded not relevant, and `unreviewed`, which includes neutral codes."""
+    discarded into `rejected`, coded not relevant, and `unreviewed`, which includes neutral codes. Under
+    `stratify_by`, the number of the group follows: `produced-2`."""
+    group: str | None = None
+    """Under `stratify_by`, the field's value."""
     population: int
+
+    @property
+    def side(self) -> str:
+        return side_of(self.name)
+
+    @property
+    def is_produced(self) -> bool:
+        return self.side == "produced"
+
+
+class PlannedStratum(NamedStratum):
     size: int
     """How many are drawn. In a sequential design, the most that may be read."""
 
@@ -87,19 +143,19 @@ class FrozenStratum(PlannedStratum):
 class ValidationProtocol(ValidationTerms):
     seed: int
     strata: list[FrozenStratum]
-    """`produced` comes first."""
+    """The produced come first."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def found(self) -> int:
         """The documents that the review coded relevant."""
-        return self.strata[0].population
+        return sum(stratum.population for stratum in self.strata if stratum.is_produced)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def discarded(self) -> int:
         """All the others."""
-        return sum(stratum.population for stratum in self.strata[1:])
+        return sum(stratum.population for stratum in self.strata if not stratum.is_produced)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -110,7 +166,11 @@ class ValidationProtocol(ValidationTerms):
 
 class Drawn(NamedTuple):
     id: str
-    stratum: StratumName
+    stratum: str
+
+    @property
+    def is_produced(self) -> bool:
+        return self.stratum.startswith("produced")
 
 
 def freeze(
@@ -119,7 +179,7 @@ def freeze(
     strata = [
         FrozenStratum(**dict(each), population_hash=population_hash(sets[each.name])) for each in planned
     ]
-    return ValidationProtocol(**dict(terms), seed=seed, strata=strata)
+    return ValidationProtocol.model_validate(dict(terms, seed=seed, strata=strata))
 
 
 def draw(protocol: ValidationProtocol, nonce: str, sets: Sets) -> list[Drawn]:
@@ -131,7 +191,7 @@ def draw(protocol: ValidationProtocol, nonce: str, sets: Sets) -> list[Drawn]:
         if stratum.size
         for index in hashed_order(sets[stratum.name], prefix)[: stratum.size].tolist()
     ]
-    if protocol.design != "blind":
+    if not protocol.is_shuffled:
         return drawn
     # Not by the same hash: the most thinly sampled stratum would then come first.
     return [drawn[index] for index in hashed_order([each.id for each in drawn], f"order:{prefix}").tolist()]
@@ -140,7 +200,14 @@ def draw(protocol: ValidationProtocol, nonce: str, sets: Sets) -> list[Drawn]:
 def commitment_text(protocol: ValidationProtocol, nonce: str) -> str:
     claim = protocol.design, protocol.target_recall, protocol.declared_confidence
     strata = (f"{each.name}:{each.population}:{each.size}:{each.population_hash}" for each in protocol.strata)
-    return " ".join(map(str, (*claim, protocol.attempts, protocol.attempt, protocol.seed, nonce, *strata)))
+    parts = [*claim, protocol.attempts, protocol.attempt, protocol.seed, nonce, *strata]
+    if protocol.rules > 1:
+        parts += [f"{name}={getattr(protocol, name)}" for name in _FURTHER_TERMS]
+    if protocol.stratify_by is not None:
+        # By their hash, since the text is printed within a shell command.
+        groups = json.dumps([protocol.stratify_by, *(each.group for each in protocol.strata)])
+        parts.append(f"groups={sha256(groups.encode()).hexdigest()}")
+    return " ".join(map(str, parts))
 
 
 def commitment(protocol: ValidationProtocol, nonce: str) -> str:

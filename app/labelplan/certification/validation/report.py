@@ -2,9 +2,9 @@ import hashlib
 import json
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from labelplan.certification.validation.history import ValidationLabel
-from labelplan.certification.validation.protocol import StratumName
 from labelplan.certification.validation.schemas import ValidationResponse
 from labelplan.kit.schemas import ResponseModel
 
@@ -12,7 +12,7 @@ from labelplan.kit.schemas import ResponseModel
 @dataclass(slots=True)
 class DrawnDocument:
     id: str
-    stratum: StratumName | None
+    stratum: str | None
     """Null while a blind validation awaits its labels."""
 
 
@@ -53,6 +53,8 @@ class ValidationReport(ValidationResponse):
     labels: list[ValidationLabel]
     """Every label ever given, oldest first."""
 
-    def compute_digest(self) -> str:
-        content = self.model_dump(mode="json", exclude={"generated_at", "digest"})
-        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+def digest_of(report: dict[str, Any]) -> str:
+    """Hash a report's JSON as it stands, so that one with fewer fields than today's keeps its digest."""
+    content = {name: value for name, value in report.items() if name not in ("generated_at", "digest")}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -1,51 +1,25 @@
+"""A validation as the service describes it."""
+
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Literal
 
-from pydantic import Field
-
+from labelplan.certification.validation.bounds import PrecisionBound, RecallBound
 from labelplan.certification.validation.history import Hindsight
-from labelplan.certification.validation.protocol import (
-    Design,
-    PlannedStratum,
-    ValidationProtocol,
-    ValidationTerms,
-)
-from labelplan.certification.validation.sizing import Prospects
-from labelplan.certification.validation.verdicts import Outcome, RecallBound, Verdict
-from labelplan.kit.schemas import Body, Number, OpenRate, Rate, ResponseModel, Seed, Size, example
+from labelplan.certification.validation.prospects import Prospects
+from labelplan.certification.validation.protocol import ValidationProtocol
+from labelplan.certification.validation.verdicts import Outcome, Verdict
+from labelplan.kit.schemas import ResponseModel
 
 ValidationStatus = Literal["awaiting_labels", "passed", "failed"]
-RecallSource = Literal["request", "forecast", "halfway"]
-
-
-class ValidationRequest(Body):
-    model_config = example({"target_recall": 0.75, "attempts": 2})
-
-    target_recall: OpenRate
-    confidence: OpenRate = 0.95
-    """The review's first validation declares it for good. Later ones leave it out, or repeat it."""
-    design: Design = "elusion"
-    size: Size | None = None
-    """Unless given: from the recall plan (elusion), 500 + 500 + 2,000 (blind), or no limit (sequential)."""
-    expected_recall: Annotated[Rate, Field(gt=0)] | None = None
-    """Sizes an elusion sample. Unless given: the review's forecast, else halfway from the target to 1."""
-    power: OpenRate = 0.8
-    """The chance of passing that an elusion sample is sized for."""
-    attempts: Annotated[int, Field(ge=1, le=100), Number] = 1
-    """How many draws share the chance of error. Declared like `confidence`; a further draw cannot pass."""
-    seed: Seed | None = None
-    """The other side may choose it. With the nonce, no choice of seed tells anything of the draw."""
+RecallSource = Literal["request", "forecast", "validation", "halfway"]
 
 
 class Expectation(Prospects):
     expected_recall: float
     expected_recall_from: RecallSource
-
-
-class ValidationPlan(ValidationTerms):
-    size: int
-    strata: list[PlannedStratum]
-    plan: Expectation
+    """`halfway`, from the target to 1, is an assumption that sizes the sample when nothing is known."""
+    expected_precision: float | None = None
+    """Null unless the design samples the production."""
 
 
 class Circumstances(ResponseModel):
@@ -77,6 +51,8 @@ class ValidationSummary(ValidationProtocol):
     outcome: Outcome | None
     recall: RecallBound | None
     """Null before the verdict, except for a sequential design, whose bound holds at every step."""
+    precision: PrecisionBound | None = None
+    """Null before the verdict, and unless the design samples the production."""
 
 
 class ListedValidation(ValidationSummary):
@@ -109,7 +85,7 @@ class ValidationRecord(ValidationSummary):
     """Discarded documents that the verdict counts as not relevant, but that the review has since coded
     relevant, or another of its validations has."""
     disputed: list[str]
-    """Documents that count as found, but that a blind validation of the review has labelled not relevant."""
+    """Documents that count as found, but that another validation of the review has labelled not relevant."""
     stale: bool
     stale_reasons: list[str]
     other_validations: list[OtherValidation]
@@ -124,6 +100,8 @@ class ValidationRecord(ValidationSummary):
 
 class ValidationFindings(ValidationRecord):
     labeled: int
+    awaiting_second_look: int = 0
+    """How many of them must be read again. `ids?second_look=true` lists them."""
     progress: SequentialProgress | None
     hindsight: Hindsight | None
 
@@ -133,18 +111,3 @@ class ValidationResponse(ValidationFindings):
     """The claim in words."""
     cautions: list[str]
     """What a reader of the claim should also be told."""
-
-
-class LabelReceipt(ResponseModel):
-    added: int
-    changed: int
-    unchanged: int
-    blank: int
-    """Rows without a value, which changed nothing."""
-    repeated: int
-    file: dict[str, Any] | None
-    """For an overlay: its name, and the columns and format that were read."""
-
-
-class LabeledValidation(ValidationResponse):
-    received: LabelReceipt

@@ -2,33 +2,63 @@
 
 from collections.abc import Iterator
 
+from labelplan.certification.validation.bounds import PrecisionBound, RecallBound, falls_short
 from labelplan.certification.validation.protocol import ValidationProtocol
 from labelplan.certification.validation.schemas import ValidationFindings
-from labelplan.certification.validation.verdicts import RecallBound, Verdict
+from labelplan.certification.validation.verdicts import Verdict
 from labelplan.certification.wording import about, at_least, counted, documents, given
 
 # Two reviews whose produced sets overlap this much may well ask the same question.
 _SIMILAR = 0.5
+LABELS_ARE_TRUSTED = "The sample's labels are taken as correct."
 
 
 def statement(validation: ValidationFindings) -> str:
     """It is what gets quoted, so it carries whatever takes away from the claim itself."""
     sentences = [_claim(validation, validation.verdict)]
+    has_bound = validation.verdict and validation.outcome != "abandoned" and validation.confidence > 0
+    if has_bound and validation.precision:
+        sentences.append(_about_precision(validation, validation.precision))
     if validation.status == "passed":
         sentences += [*_doubts(validation), *_about_repeats(validation)]
+    if has_bound:
+        sentences += _about_validators(validation)
     return " ".join(sentences)
 
 
+def _about_precision(protocol: ValidationProtocol, precision: PrecisionBound) -> str:
+    claim = (
+        f"With the same confidence, taken on its own, precision is at least "
+        f"{low_in_words(precision, protocol.target_precision)} among the {documents(protocol.found)} "
+        "coded relevant"
+    )
+    if protocol.target_precision is None:
+        return f"{claim}."
+    reach = "reaches" if precision.reaches_target else "does not prove"
+    return f"{claim}, which {reach} the precision target of {given(protocol.target_precision)}."
+
+
+def _about_validators(protocol: ValidationProtocol) -> Iterator[str]:
+    if protocol.second_look:
+        yield "Each label that showed a mistake of the review was read again, and the second label counts."
+    if protocol.sensitivity == 1:
+        yield LABELS_ARE_TRUSTED
+    else:
+        yield (
+            f"{LABELS_ARE_TRUSTED[:-1]}, except that they are assumed to recognise as few as "
+            f"{given(protocol.sensitivity)} of the missed documents."
+        )
+
+
 def _doubts(validation: ValidationFindings) -> Iterator[str]:
-    if validation.design != "blind":
+    if not validation.samples_production:
         yield "It assumes that every document coded relevant is relevant."
     if validation.stale:
         yield "The result is stale: it does not describe the review as it now stands."
     if later := validation.hindsight:
-        first, latest = later.recall_by_first_labels, later.recall_by_latest_labels
-        if first and not first.reaches_target:
+        if falls_short(later.recall_by_first_labels, later.precision_by_first_labels):
             yield "It passes only through labels that were changed before the verdict."
-        if later.overturns and latest and not latest.reaches_target:
+        if later.overturns and falls_short(later.recall_by_latest_labels, later.precision_by_latest_labels):
             yield "With the labels that have been overturned, it would not pass."
     if validation.contradicted:
         yield (
@@ -57,6 +87,8 @@ def _claim(protocol: ValidationProtocol, verdict: Verdict | None) -> str:
     )
     if verdict.outcome == "proved":
         return f"{claim}, which meets {target}."
+    if verdict.outcome == "not_proved" and verdict.recall.reaches_target:
+        return f"{claim}, which reaches {target}; but the validation fails on precision."
     if verdict.outcome == "not_proved":
         return f"{claim}, which does not prove {target}."
     return (
@@ -77,10 +109,12 @@ def confidence_in_words(rate: float) -> str:
     return given(rate) if round(rate, 9) == rate else at_least(rate)
 
 
-def low_in_words(recall: RecallBound, target: float) -> str:
+def low_in_words(bound: RecallBound | PrecisionBound, target: float | None) -> str:
     """Rounding down must not carry a bound under the target that it reaches."""
-    shown = at_least(recall.low)
-    return given(target) if recall.reaches_target and float(shown[:-1]) < float(given(target)[:-1]) else shown
+    shown = at_least(bound.low)
+    if target and bound.reaches_target and float(shown[:-1]) < float(given(target)[:-1]):
+        return given(target)
+    return shown
 
 
 def cautions(validation: ValidationFindings, late_changes: int) -> Iterator[str]:
@@ -101,6 +135,8 @@ def _about_attempts(validation: ValidationFindings) -> Iterator[str]:
             f"This is {_which_draw(validation)}. It cannot pass, and its bound holds with only "
             f"{confidence_in_words(validation.confidence)} confidence."
         )
+    elif not validation.plan.can_pass and validation.plan.best_low >= validation.target_recall:
+        yield "The sample is too small to pass: it cannot prove the precision target."
     elif not validation.plan.can_pass:
         yield (
             f"The sample is too small to pass: at best it proves {at_least(validation.plan.best_low)} recall."
@@ -148,6 +184,12 @@ def _about_labels(validation: ValidationFindings) -> Iterator[str]:
         yield (
             f"{documents(len(verdict.undecided))} coded neutral counted against the claim. Counted for it, "
             f"{would_be(verdict.recall_favouring_neutrals)}"
+        )
+    if later.recall_before_second_looks:
+        overturned = sum(look.value != look.previous for look in later.second_looks)
+        yield (
+            f"The second look overturned {overturned:,} of {counted(len(later.second_looks), 'label')}. "
+            f"Without it, {would_be(later.recall_before_second_looks)}"
         )
     if changes := later.changed_before_verdict:
         yield (

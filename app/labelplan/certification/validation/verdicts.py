@@ -1,37 +1,30 @@
 """From a draw and its labels to a verdict."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Literal, get_args
 
-from labelplan.certification.validation.protocol import (
-    Drawn,
-    StratumName,
-    ValidationProtocol,
-    ValidationTerms,
+from pydantic import Field
+
+from labelplan.certification.validation.bounds import (
+    Counts,
+    PrecisionBound,
+    RecallBound,
+    falls_short,
+    precision_bound,
+    recall_bound,
 )
+from labelplan.certification.validation.protocol import Drawn, NamedStratum, ValidationProtocol
 from labelplan.kit.schemas import ResponseModel
-from labelplan.stats import (
-    Count,
-    Recall,
-    failing_missed,
-    first_proof,
-    recall_from_elusion,
-    recall_from_samples,
-    sequential_recall,
-)
-from labelplan.stats.inputs import Guarantee
+from labelplan.stats import Count, failing_missed, first_proof
 
 Value = Literal["positive", "negative", "neutral"]
 Labels = Mapping[str, Value]
 Outcome = Literal["proved", "not_proved", "past_declared_attempts", "abandoned"]
 
 
-class StratumTally(ResponseModel):
-    name: StratumName
-    population: int
+class StratumTally(NamedStratum):
     sample: int
     positive: int
     negative: int
@@ -40,21 +33,20 @@ class StratumTally(ResponseModel):
 
     def count(self, *, favouring: bool = False) -> Count:
         """A neutral code counts against the claim unless `favouring`. A missing label always does."""
-        if self.name == "produced":
+        if self.is_produced:
             return Count(self.population, self.sample, self.positive + self.neutral * favouring)
         return Count(self.population, self.sample, self.sample - self.negative - self.neutral * favouring)
 
 
-class RecallBound(ResponseModel):
-    estimate: float
-    low: float
-    """found_low / (found_low + missed_high), a one-sided bound."""
-    found_low: int
-    missed_high: int
-    missed_estimate: float
-    reaches_target: bool
-    method: str
-    guarantee: Guarantee
+class GroupBounds(ResponseModel):
+    """The limits for one value of `stratify_by`. Each holds on its own, and none decides anything."""
+
+    group: str
+    population: int
+    sample: int
+    recall: RecallBound | None
+    """Null if no document of the group is known to be relevant."""
+    precision: PrecisionBound | None
 
 
 class Verdict(ResponseModel):
@@ -63,12 +55,15 @@ class Verdict(ResponseModel):
     """Only `proved` passes. `past_declared_attempts` is a bound that reached the target too late."""
     counts: list[StratumTally]
     recall: RecallBound
+    precision: PrecisionBound | None = None
+    """Null unless the design samples the production."""
+    groups: list[GroupBounds] = Field(default_factory=list)
     recall_favouring_neutrals: RecallBound | None
     """The other reading, in which neutral codes count for the claim. It decides nothing."""
     missed: list[str]
     """The discarded documents that the sample showed to be relevant."""
     wrongly_produced: list[str]
-    """Blind: the produced documents that it showed not to be."""
+    """The produced documents that it showed not to be."""
     undecided: list[str]
     """Coded neutral."""
 
@@ -90,26 +85,47 @@ def judge(
         ended = all(each.id in labels for each in drawn)
     if not (ended or abandoned):
         return None
-    counts = tally(protocol, drawn, labels)
-    recall = recall_bound(protocol, counts)
+    tallies = tally(protocol, drawn, labels)
+    recall = recall_bound(protocol, counts_of(tallies))
+    precision = precision_bound(protocol, counts_of(tallies))
     outcome: Outcome = "proved" if protocol.is_declared else "past_declared_attempts"
-    if not (ended and recall.reaches_target):
-        outcome = "not_proved" if ended else "abandoned"
+    if abandoned or falls_short(recall, precision):
+        outcome = "abandoned" if abandoned else "not_proved"
     undecided = [each.id for each in drawn if labels.get(each.id) == "neutral"]
+    mistaken = [each for each in drawn if labels.get(each.id) == mistake(each.is_produced)]
+    favouring = recall_bound(protocol, counts_of(tallies, favouring=True)) if undecided else None
     return Verdict(
         status="passed" if outcome == "proved" else "failed",
         outcome=outcome,
-        counts=counts,
+        counts=tallies,
         recall=recall,
-        recall_favouring_neutrals=recall_bound(protocol, counts, favouring=True) if undecided else None,
-        missed=[
-            each.id for each in drawn if each.stratum != "produced" and labels.get(each.id) == "positive"
-        ],
-        wrongly_produced=[
-            each.id for each in drawn if each.stratum == "produced" and labels.get(each.id) == "negative"
-        ],
+        precision=precision,
+        groups=list(_by_group(protocol, tallies)),
+        recall_favouring_neutrals=favouring,
+        missed=[each.id for each in mistaken if not each.is_produced],
+        wrongly_produced=[each.id for each in mistaken if each.is_produced],
         undecided=undecided,
     )
+
+
+def mistake(is_produced: bool) -> Value:
+    """Return the label that shows a mistake of the review."""
+    return "negative" if is_produced else "positive"
+
+
+def _by_group(protocol: ValidationProtocol, tallies: Sequence[StratumTally]) -> Iterator[GroupBounds]:
+    in_order = sorted(tallies, key=lambda each: each.name.partition("-")[2].zfill(3))
+    for group in dict.fromkeys(each.group for each in in_order if each.group is not None):
+        own = [each for each in tallies if each.group == group]
+        recall = recall_bound(protocol, counts_of(own))
+        is_known = recall.found_low or any(each.positive for each in own)
+        yield GroupBounds(
+            group=group,
+            population=sum(each.population for each in own),
+            sample=sum(each.sample for each in own),
+            recall=recall if is_known else None,
+            precision=precision_bound(protocol, counts_of(own)),
+        )
 
 
 def labeled_prefix(drawn: Sequence[Drawn], labels: Labels) -> list[Drawn]:
@@ -118,7 +134,7 @@ def labeled_prefix(drawn: Sequence[Drawn], labels: Labels) -> list[Drawn]:
 
 def _sequential_stop(protocol: ValidationProtocol, hits: list[bool]) -> int | None:
     """The first length that settles it, so that it does not matter how labels are parted into uploads."""
-    found, target = protocol.found, protocol.target_recall
+    found, target = protocol.found, protocol.apparent_target
     if proof := first_proof(found, protocol.discarded, hits, target, confidence=protocol.level):
         return proof.sample
     lengths = [length for length, hit in enumerate(hits, 1) if hit]
@@ -137,21 +153,8 @@ def tally(protocol: ValidationProtocol, drawn: Sequence[Drawn], labels: Labels) 
     return tallies
 
 
-def recall_bound(
-    terms: ValidationTerms, counts: Sequence[StratumTally], *, favouring: bool = False
-) -> RecallBound:
-    recall = bound(terms, [stratum.count(favouring=favouring) for stratum in counts])
-    return RecallBound(**asdict(recall), reaches_target=recall.proves(terms.target_recall))
-
-
-def bound(terms: ValidationTerms, counts: Sequence[Count]) -> Recall:
-    """The design's bound, from a count for each stratum; `produced` comes first."""
-    produced, *discarded = counts
-    if terms.design == "blind":
-        return recall_from_samples([produced], discarded, confidence=terms.level)
-    method = sequential_recall if terms.design == "sequential" else recall_from_elusion
-    recall = method(produced.population, discarded[0], confidence=terms.level)
-    if discarded[0].sample:
-        return recall
-    # Nothing was read, so there is nothing to estimate from: the whole pile counts as missed.
-    return replace(recall, estimate=recall.low, missed_estimate=recall.missed_high)
+def counts_of(tallies: Sequence[StratumTally], *, favouring: bool = False) -> Counts:
+    return Counts(
+        produced=[each.count(favouring=favouring) for each in tallies if each.is_produced],
+        discarded=[each.count(favouring=favouring) for each in tallies if not each.is_produced],
+    )

@@ -9,11 +9,11 @@ from pydantic import ValidationError
 from labelplan import __version__
 from labelplan.certification.validation.explanation import explain
 from labelplan.certification.validation.findings import with_findings
-from labelplan.certification.validation.history import counted_labels
-from labelplan.certification.validation.protocol import STRATA, Drawn, Sets, commitment, draw
-from labelplan.certification.validation.report import DrawnDocument, ValidationReport
-from labelplan.certification.validation.sizing import prospects
-from labelplan.certification.validation.verdicts import judge
+from labelplan.certification.validation.history import Replay
+from labelplan.certification.validation.prospects import Expected, prospects
+from labelplan.certification.validation.protocol import SIDES, Drawn, Sets, commitment, draw
+from labelplan.certification.validation.report import DrawnDocument, ValidationReport, digest_of
+from labelplan.certification.validation.statements import LABELS_ARE_TRUSTED
 from labelplan.errors import InvalidInput
 from labelplan.kit.hashing import population_hash
 from labelplan.stats import confidence_per_attempt
@@ -21,12 +21,11 @@ from labelplan.stats.inputs import MAX_POPULATION
 
 
 def verify(stated: Any, sets: Sets) -> ValidationReport:
-    """Rebuilds the report from its terms, nonce and labels. `sets` may lack an unsampled stratum."""
+    """Rebuild the report from its terms, nonce and labels. `sets` may lack an unsampled stratum."""
     report = _parse(stated)
-    digest = report.compute_digest()
     try:
-        _rebuild(report, stated, sets)
-        if digest != report.digest:
+        rebuilt = _rebuild(report, stated, sets)
+        if digest_of(stated) != report.digest:
             raise InvalidInput("digest: something in the report was changed after it was written.")
     except InvalidInput as error:
         if report.generated_by == __version__:
@@ -35,10 +34,10 @@ def verify(stated: Any, sets: Sets) -> ValidationReport:
             f"{error.detail} This is labelplan {__version__}; check again with {report.generated_by[:40]!r}, "
             "which wrote the report."
         ) from None
-    return report
+    return rebuilt
 
 
-def _rebuild(report: ValidationReport, stated: Any, sets: Sets) -> None:
+def _rebuild(report: ValidationReport, stated: Any, sets: Sets) -> ValidationReport:
     if report.nonce is None:
         raise InvalidInput("The report withholds its nonce. Download it again after the verdict.")
     _check_sets(report, sets)
@@ -52,16 +51,22 @@ def _rebuild(report: ValidationReport, stated: Any, sets: Sets) -> None:
     _check_labels(report, drawn)
 
     upload = report.verdict_upload
-    labels = counted_labels(report, listed, report.labels, upload)
-    report.verdict = judge(report, listed, labels, abandoned=report.outcome == "abandoned")
-    if upload and judge(report, listed, counted_labels(report, listed, report.labels, upload - 1)):
+    replay = Replay(report, listed, report.labels, upload)
+    report.verdict = replay.verdict(abandoned=report.outcome == "abandoned")
+    if upload and Replay(report, listed, report.labels, upload - 1).verdict():
         raise InvalidInput("verdict_upload: an earlier upload had already brought a verdict.")
     _compare(report, stated, "verdict")
     report.stale = bool(report.stale_reasons)
-    outlook = prospects(report, report.strata, report.plan.expected_recall)
+    expected = Expected(report.plan.expected_recall, report.plan.expected_precision)
+    outlook = prospects(report, report.strata, None if report.plan.power is None else expected)
     report.plan = report.plan.model_copy(update=dict(outlook))
-    response = with_findings(report, listed, report.labels)
-    _compare(report.model_copy(update=dict(response, explanation=explain(response))), stated)
+    response = with_findings(report, replay, report.labels)
+    rebuilt = report.model_copy(update=dict(response, explanation=explain(response)))
+    # Release 1.0.0, whose reports name no rules, did not end its statement with this sentence.
+    if "rules" not in stated and rebuilt.statement == f"{report.statement} {LABELS_ARE_TRUSTED}":
+        stated = stated | {"statement": rebuilt.statement}
+    _compare(rebuilt, stated)
+    return rebuilt
 
 
 def _parse(stated: Any) -> ValidationReport:
@@ -72,11 +77,13 @@ def _parse(stated: Any) -> ValidationReport:
         path = ".".join(map(str, fault["loc"])) or "its top"
         raise InvalidInput(f"This is not a validation's JSON report. At {path}: {fault['msg']}.") from None
     is_possible = (
-        tuple(each.name for each in report.strata) == STRATA[report.design]
+        _has_the_designs_strata(report)
+        and (report.nonce or "").isascii()
         and all(0 <= each.size <= each.population for each in report.strata)
         and 0 < report.found <= report.found + report.discarded <= MAX_POPULATION
         and all(0 <= count <= MAX_POPULATION for _, count in report.circumstances)
         and 0 < report.plan.expected_recall <= 1
+        and (report.plan.expected_precision is None or 0 < report.plan.expected_precision <= 1)
     )
     if not is_possible:
         raise InvalidInput("The report's counts or plan are impossible.")
@@ -85,15 +92,23 @@ def _parse(stated: Any) -> ValidationReport:
     return report
 
 
+def _has_the_designs_strata(report: ValidationReport) -> bool:
+    names = [each.name for each in report.strata]
+    if report.stratify_by is None:
+        return tuple(names) == SIDES[report.design] and all(each.group is None for each in report.strata)
+    is_grouped = all(each.side in SIDES[report.design] and each.group for each in report.strata)
+    return is_grouped and len(set(names)) == len(names) and report.design != "sequential" and report.rules > 1
+
+
 def _check_sets(report: ValidationReport, sets: Sets) -> None:
     everything = [each for ids in sets.values() for each in ids]
     if len(set(everything)) < len(everything):
         raise InvalidInput("The ID file lists a document twice.")
     advice = f"It must be the whole frozen population, not the sample: GET {report.population_url:.100}"
-    if sets.keys() - STRATA[report.design]:
+    if sets.keys() - {each.name for each in report.strata}:
         raise InvalidInput(f"The ID file lacks the strata of the {report.design} design. {advice}")
     for stratum in report.strata:
-        if stratum.name == "produced" and report.design != "blind" and "produced" not in sets:
+        if stratum.name == "produced" and not report.samples_production and "produced" not in sets:
             continue
         ids = sets.get(stratum.name, [])
         if len(ids) != stratum.population:
@@ -105,7 +120,8 @@ def _check_sets(report: ValidationReport, sets: Sets) -> None:
             raise InvalidInput(
                 f"The {stratum.name} IDs do not have the report's hash: an ID or the hash was changed."
             )
-    if "produced" in sets and population_hash(everything) != report.population_hash:
+    is_whole = len(everything) == report.found + report.discarded
+    if is_whole and population_hash(everything) != report.population_hash:
         raise InvalidInput("population_hash: the IDs together do not have this hash.")
 
 
@@ -131,17 +147,17 @@ def _check_labels(report: ValidationReport, drawn: list[Drawn]) -> None:
 
 
 def _compare(report: ValidationReport, stated: Any, *fields: str) -> None:
-    for name, value in report.model_dump(mode="json", include=set(fields) or None).items():
-        for difference in _differences(name, stated.get(name), value):
-            raise InvalidInput(difference)
+    for difference in _differences("", stated, report.model_dump(mode="json", include=set(fields) or None)):
+        raise InvalidInput(difference.removeprefix("."))
 
 
 def _differences(path: str, stated: Any, recomputed: Any) -> Iterator[str]:
     if stated == recomputed:
         return
     if isinstance(stated, dict) and isinstance(recomputed, dict):
-        for name, value in recomputed.items():
-            yield from _differences(f"{path}.{name}", stated.get(name), value)
+        # A field that an earlier release did not write has its default, and claims nothing.
+        for name in (name for name in recomputed if name in stated):
+            yield from _differences(f"{path}.{name}", stated[name], recomputed[name])
     elif isinstance(stated, list) and isinstance(recomputed, list):
         for index, pair in enumerate(zip(stated, recomputed, strict=False)):
             yield from _differences(f"{path}[{index}]", *pair)

@@ -58,7 +58,7 @@ def interval(request: IntervalRequest) -> IntervalResponse:
         **asdict(result),
         sides=request.sides,
         confidence=request.confidence,
-        statement=f"{lead}, {_share(result, request.sides)} are {quality}.",
+        statement=f"{lead}, {_share(result, request.sides)} are {quality}, {wording.trusting_labels()}.",
     )
 
 
@@ -128,7 +128,8 @@ def stratified(request: StratifiedRequest) -> StratifiedResponse:
         sides=sides,
         confidence=level,
         statement=f"{wording.assurance(level, overall.guarantee, overall.method)}, "
-        f"{_share(overall, sides)} are relevant{allowance and f', {allowance}'}; {caveat}.",
+        f"{_share(overall, sides)} are relevant{allowance and f', {allowance}'}, "
+        f"{wording.trusting_labels()}; {caveat}.",
     )
 
 

@@ -7,6 +7,8 @@ from pydantic import BeforeValidator, Field
 
 from labelplan import stats
 from labelplan.certification import wording
+from labelplan.certification.validation.bounds import allowing_for
+from labelplan.certification.validation.protocol import Sensitivity, apparent_target
 from labelplan.features.calc.schemas import (
     Claim,
     NamedCount,
@@ -19,7 +21,7 @@ from labelplan.features.calc.schemas import (
 )
 from labelplan.kit.schemas import Number, OpenRate, Rate, ResponseModel, example
 from labelplan.stats.inputs import Sides
-from labelplan.stats.recall import RecallMethod
+from labelplan.stats.recall import RateMethod, SampledMethod
 
 # Reviewing further is shown as finding these shares of what is expected to be missed.
 _FURTHER = (0.25, 0.5, 0.75)
@@ -36,6 +38,8 @@ class RecallQuestion(Question):
     sides: Sides = "lower"
     target: OpenRate | None = None
     """Given this, the answer says whether the lower limit reaches it."""
+    sensitivity: Sensitivity = 1
+    """The share of the missed documents that the sample's readers recognise, at least."""
 
 
 class ElusionRecall(RecallQuestion):
@@ -54,7 +58,7 @@ class ElusionRecall(RecallQuestion):
     discarded: OneOrMore
     produced: Positive | None = None
     """The documents among which the `found` lie. It adds precision to the answer."""
-    method: RecallMethod = "exact"
+    method: RateMethod | SampledMethod = "exact"
 
 
 class PrevalenceRecall(RecallQuestion):
@@ -73,7 +77,7 @@ class PrevalenceRecall(RecallQuestion):
     """Relevant documents found outside the sample."""
     prevalence: SampleCount
     produced: Positive | None = None
-    method: RecallMethod = "exact"
+    method: RateMethod = "exact"
 
 
 class SampledRecall(RecallQuestion):
@@ -90,6 +94,8 @@ class SampledRecall(RecallQuestion):
     design: Literal["sampled"]
     produced: OneOrMore
     discarded: OneOrMore
+    method: SampledMethod = "exact"
+    """`wald` and `webber` are approximate, for matching another party's figures."""
 
 
 RecallRequest = Annotated[ElusionRecall | PrevalenceRecall | SampledRecall, Field(discriminator="design")]
@@ -103,7 +109,7 @@ class RecallResponse(Claim):
     missed_estimate: float
     missed_low: int
     missed_high: int
-    """`low` is found_low / (found_low + missed_high)."""
+    """With `found` known, `low` is found_low / (found_low + missed_high). Otherwise each holds on its own."""
     elusion: stats.Interval | None
     """The share of the discard pile that is relevant."""
     precision: stats.Interval | None
@@ -117,7 +123,9 @@ def recall(request: RecallRequest) -> RecallResponse:
         produced, discarded = (
             [each.count() for each in side] for side in (request.produced, request.discarded)
         )
-        result = stats.recall_from_samples(produced, discarded, confidence=level, sides=sides)
+        result = stats.recall_from_samples(
+            produced, discarded, confidence=level, sides=sides, method=request.method
+        )
         caveat = unsampled([*request.produced, *request.discarded])
     else:
         options = request.model_dump(include={"confidence", "sides", "method", "produced"})
@@ -129,16 +137,19 @@ def recall(request: RecallRequest) -> RecallResponse:
         else:
             result = stats.recall_from_prevalence(request.found, request.prevalence.count(), **options)
             scope = " outside the sample"
+    target = request.target and apparent_target(request.target, request.sensitivity)
+    meets_target = None if target is None else result.proves(target)
+    result = allowing_for(result, request.sensitivity)
     # An estimate that rests on unsampled documents is a guess, and not one to quote.
     aside = caveat or f"estimate {wording.about(result.estimate)}"
     return RecallResponse(
         **asdict(result),
-        meets_target=None if request.target is None else result.proves(request.target),
+        meets_target=meets_target,
         sides=sides,
         confidence=level,
         statement=f"{wording.assurance(level, result.guarantee, result.method)}, the review found "
         f"{wording.limits(result.low, result.high, sides)} of the relevant documents{scope} "
-        f"({aside}), taking the coding as correct.",
+        f"({aside}), {wording.trusting_labels(request.sensitivity)}.",
     )
 
 
@@ -155,6 +166,8 @@ class RecallPlanRequest(Question):
     """The chance of passing that you want, if `expected_recall` is right."""
     attempts: Annotated[int, Field(ge=1, le=100), Number] = 1
     """How many validations you may run. The chance of error is split over them."""
+    sensitivity: Sensitivity = 1
+    """As you will give it to `recall`. The chance of passing holds even if the readers miss nothing."""
 
 
 class FurtherReview(ResponseModel):
@@ -184,10 +197,11 @@ class RecallPlanResponse(Claim):
 
 def recall_plan(request: RecallPlanRequest) -> RecallPlanResponse:
     level = stats.confidence_per_attempt(request.confidence, request.attempts)
+    apparent = apparent_target(request.target, request.sensitivity)
 
     def plan_after(more: int, expected: float) -> stats.RecallPlan:
         found, pile = request.found + more, request.discarded - more
-        return stats.recall_plan(found, pile, request.target, expected, power=request.power, confidence=level)
+        return stats.recall_plan(found, pile, apparent, expected, power=request.power, confidence=level)
 
     plan, further = plan_after(0, request.expected_recall), []
     for more in (
@@ -214,7 +228,8 @@ def recall_plan(request: RecallPlanRequest) -> RecallPlanResponse:
         statement = (
             f"If a random sample of {plan.size:,} of the {request.discarded:,} discarded documents holds "
             f"{allowed} relevant, recall is at least {target} with "
-            f"{wording.given(request.confidence)} confidence{tries}; at a true recall of "
+            f"{wording.given(request.confidence)} confidence{tries}, "
+            f"{wording.trusting_labels(request.sensitivity)}; at a true recall of "
             f"{wording.about(request.expected_recall)}, the chance of that is {wording.at_least(plan.power)}."
         )
     return RecallPlanResponse(

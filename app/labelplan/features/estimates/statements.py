@@ -28,7 +28,7 @@ def statement(whole: Prevalence, sample: Sample, query: EstimateQuery) -> str:
     )
     if undecided := whole.unlabeled + whole.neutral:
         claim += f", whatever the {undecided:,} still undecided in the sample may turn out to be"
-    return f"{claim}; this does not allow for reviewer error."
+    return f"{claim}, {wording.trusting_labels()}: this does not allow for reviewer error."
 
 
 def cautions(db: Session, corpus: Corpus, review: Review, sample: Sample, confidence: float) -> list[str]:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from labelplan import __version__
 from labelplan.certification import wording
-from labelplan.certification.validation.history import counted_labels, latest
+from labelplan.certification.validation.history import Replay, latest
 from labelplan.certification.validation.protocol import Drawn
 from labelplan.certification.validation.report import ValidationReport
 from labelplan.certification.validation.statements import confidence_in_words, low_in_words
@@ -48,7 +48,7 @@ def validation_page(report: ValidationReport) -> str:
     labels = latest(report.labels)
     if report.verdict:
         drawn = [Drawn(each.id, each.stratum) for each in report.draw if each.stratum]
-        labels = counted_labels(report, drawn, report.labels, report.verdict_upload or 0)
+        labels = Replay(report, drawn, report.labels, report.verdict_upload).labels
     uploads = {label.upload: label for label in report.labels}
     return _templates.get_template("validation.html").render(
         r=report,

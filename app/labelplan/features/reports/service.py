@@ -2,7 +2,7 @@ from sqlalchemy import exists, func, select
 
 from labelplan import __version__
 from labelplan.certification.validation.explanation import explain
-from labelplan.certification.validation.report import DrawnDocument, Elsewhere, ValidationReport
+from labelplan.certification.validation.report import DrawnDocument, Elsewhere, ValidationReport, digest_of
 from labelplan.core.call import Call
 from labelplan.features.validations import responses
 from labelplan.features.validations.files import FrozenSets
@@ -27,7 +27,7 @@ def validation_report(call: Call, validation: Validation) -> ValidationReport:
         draw=[DrawnDocument(each.id, None if validation.is_blinded else each.stratum) for each in drawn],
         labels=history,
     )
-    report.digest = report.compute_digest()
+    report.digest = digest_of(report.model_dump(mode="json"))
     return report
 
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from labelplan.certification.validation.protocol import InheritedDraw
-from labelplan.certification.validation.schemas import ValidationRequest
-from labelplan.certification.validation.verdicts import Verdict
+from labelplan.certification.validation.protocol import InheritedDraw, ValidationTerms
+from labelplan.certification.validation.verdicts import Verdict, counts_of
 from labelplan.core.blobs import Blobs
 from labelplan.errors import Conflict
 from labelplan.features.labels.codes import Code
 from labelplan.features.labels.ledger import current_labels
 from labelplan.features.validations.files import FrozenSets
-from labelplan.stats import hypergeometric
+from labelplan.features.validations.schemas import ValidationRequest
+from labelplan.stats.strata import total
 from labelplan.tables.reviews import Review
 from labelplan.tables.validations import Validation
 
@@ -45,7 +45,7 @@ def on_corpus(db: Session, blobs: Blobs, review: Review, position: int) -> list[
     ours = set(current_labels(db, review, position).ids_with(Code.POSITIVE))
     failures = []
     for each in failed:
-        theirs = set(FrozenSets(blobs, each).stratum("produced"))
+        theirs = FrozenSets(blobs, each).produced()
         verdict = Verdict.model_validate(each.verdict)
         failures.append(Failure(each, verdict, len(ours & theirs), overlap(ours, theirs)))
     return failures
@@ -58,25 +58,33 @@ def inherited(failures: list[Failure], review: Review, request: ValidationReques
         for each in failures
         if (draw := each.validation).review_id != review.id
         and each.overlap >= _SAME_PRODUCTION
-        and each.verdict.recall.low < request.target_recall <= draw.provenance["plan"]["best_low"]
+        and request.target_recall <= draw.provenance["plan"]["best_low"]
+        and _falls_short(each.verdict, request)
     ]
 
 
-def refuse_padding(failures: list[Failure], review: Review, request: ValidationRequest) -> None:
-    """Only the blind design checks the production. The others may not assume what it has disproved."""
-    if request.design == "blind":
+def _falls_short(verdict: Verdict, request: ValidationRequest) -> bool:
+    is_imprecise = verdict.precision is not None and verdict.precision.low < (request.target_precision or 0)
+    return is_imprecise or verdict.recall.low < request.target_recall
+
+
+def refuse_padding(failures: list[Failure], review: Review, terms: ValidationTerms) -> None:
+    """A design that does not sample the production may not assume what another has disproved."""
+    if terms.samples_production:
         return
     for each in failures:
         if each.validation.review_id != review.id and each.overlap < _SAME_PRODUCTION:
             continue
-        seen = each.verdict.counts[0]
-        if not seen.negative:
+        if not each.verdict.wrongly_produced:
             continue
-        error = float(each.validation.protocol.error)
-        most = hypergeometric.upper_limit(seen.sample - seen.negative, seen.population, seen.sample, error)
+        # Only a label that says so counts as not relevant.
+        tallies = [
+            seen.model_copy(update={"positive": seen.sample - seen.negative}) for seen in each.verdict.counts
+        ]
+        most = total(counts_of(tallies).produced, float(each.validation.protocol.error), "upper").high
         if each.kept > most:
             raise Conflict(
-                f"design: `{request.design}` takes every produced document to be relevant, but by the blind "
+                f"design: `{terms.design}` takes every produced document to be relevant, but by the "
                 f"validation {each.validation.id} at least {each.kept - most:,} of them are not. Correct "
-                "their coding, or use `blind`."
+                "their coding, or leave `design` out."
             )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from labelplan.certification.validation.protocol import Drawn, Sets, StratumName
+from labelplan.certification.validation.protocol import Drawn, Sets
 from labelplan.core.blobs import Blobs
 from labelplan.tables.validations import Validation
 
@@ -24,14 +24,18 @@ def store(folder: Path, sets: Sets, drawn: Sequence[Drawn]) -> None:
 class FrozenSets:
     def __init__(self, blobs: Blobs, validation: Validation) -> None:
         self._folder = blobs.folder(validation.corpus_id) / validation.path
-        self._is_sequential = validation.protocol.design == "sequential"
+        self._protocol = validation.protocol
 
-    def stratum(self, name: StratumName) -> list[str]:
+    def produced(self) -> set[str]:
+        names = [each.name for each in self._protocol.strata if each.is_produced]
+        return {each for name in names for each in self.stratum(name)}
+
+    def stratum(self, name: str) -> list[str]:
         return list(self._read(f"{name}.parquet")["id"].to_pylist())
 
     def drawn(self, labels: int) -> list[Drawn]:
         """Return the draw; of a sequential one, as much as so many labels can cover without a gap."""
-        head = self._read(_DRAW, labels if self._is_sequential else None)
+        head = self._read(_DRAW, labels if self._protocol.design == "sequential" else None)
         return list(map(Drawn, head["id"].to_pylist(), head["stratum"].to_pylist()))
 
     def ids(self, count: int | None = None) -> pa.Array:

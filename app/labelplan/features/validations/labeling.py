@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 
 from labelplan.certification.validation.history import latest
-from labelplan.certification.validation.schemas import LabeledValidation, LabelReceipt
 from labelplan.certification.validation.verdicts import Value
 from labelplan.core.call import Call
 from labelplan.errors import InvalidInput, TooLarge
@@ -16,7 +15,8 @@ from labelplan.features.labels.reading import Known, Received, read_json, read_o
 from labelplan.features.labels.schemas import LabelsRequest, OverlayOptions
 from labelplan.features.validations import responses
 from labelplan.features.validations.files import FrozenSets
-from labelplan.features.validations.service import decide
+from labelplan.features.validations.schemas import LabeledValidation, LabelReceipt
+from labelplan.features.validations.service import conclude
 from labelplan.http.uploads import Upload
 from labelplan.tables.base import lock, now
 from labelplan.tables.reviews import Review
@@ -32,6 +32,8 @@ def add_labels(call: Call, validation: Validation, upload: Upload) -> LabeledVal
     """Store all or none. The slow work comes before the lock, and is redone if another got in first."""
     drawn = FrozenSets(call.blobs, validation).ids()
     received = _read(call, validation, upload, Known(drawn, "this validation's draw"))
+    if received.dry_run:
+        return _apply(call, validation, drawn, received)[1]
     seen = validation.uploads, validation.decided_at
     with call.db.no_autoflush:
         record, response = _apply(call, validation, drawn, received)
@@ -50,14 +52,18 @@ def add_labels(call: Call, validation: Validation, upload: Upload) -> LabeledVal
 def _apply(
     call: Call, validation: Validation, drawn: pa.Array, received: Received
 ) -> tuple[LabelUpload, LabeledValidation]:
-    """Change `validation` in memory, and store nothing."""
+    """Store nothing. Unless it is a dry run, change `validation` in memory."""
     history = responses.read_history(call.db, validation)
     before = latest(history)
+    # A repeat is a second look only if it is marked final. Otherwise a file sent twice would pass for one.
+    due = set(
+        responses.awaiting_second_look(call, validation, history) if received.labels.final.any() else ()
+    )
     codes = received.labels.codes_of(drawn)
     indices = codes.nonzero()[0]
     values = [_VALUES[code] for code in codes[indices].tolist()]
     given = zip(drawn.take(indices).to_pylist(), (indices + 1).tolist(), values, strict=True)
-    new = [(each, number, value) for each, number, value in given if before.get(each) != value]
+    new = [(each, number, value) for each, number, value in given if before.get(each) != value or each in due]
     record = LabelUpload(
         validation_id=validation.id,
         upload=validation.uploads + 1,
@@ -67,18 +73,26 @@ def _apply(
         numbers=[number for _, number, _ in new],
         codes=[value for _, _, value in new],
     )
-    if new:
+    after = history + record.labels()
+    verdict = None
+    if new and validation.verdict is None:
+        verdict = responses.replay(call.blobs, validation, after).verdict()
+    if new and not received.dry_run:
         validation.uploads = record.upload
-        history += record.labels()
-        if validation.verdict is None:
-            decide(validation, FrozenSets(call.blobs, validation), history)
-    changed = sum(each in before for each in record.ids)
+        history = after
+        conclude(validation, verdict)
+    added = sum(each not in before for each in record.ids)
+    confirmed = sum(before.get(each) == value for each, _, value in new)
     receipt = LabelReceipt(
-        added=len(new) - changed,
-        changed=changed,
+        added=added,
+        changed=len(new) - added - confirmed,
+        confirmed=confirmed,
         unchanged=len(indices) - len(new),
         blank=received.blank,
         repeated=received.repeated,
+        read=received.read,
+        completes=verdict is not None,
+        dry_run=received.dry_run,
         file=received.file,
     )
     response = responses.describe(call, validation, history)

@@ -1,6 +1,6 @@
 """The job that draws a validation."""
 
-from labelplan.certification.validation.schemas import ValidationRequest
+from labelplan.features.validations.schemas import ValidationRequest
 from labelplan.jobs.params import ReviewJobParams
 
 
@@ -11,8 +11,6 @@ class ValidationParams(ReviewJobParams):
     version: int
     position: int
     """The ledger position at which the sets were frozen."""
-    forecast: float | None
-    """The recall that a forecast expects, if the plan rests on one."""
     seed: int
     nonce: str
 

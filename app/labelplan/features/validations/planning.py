@@ -1,74 +1,115 @@
 """The terms and sizes of a review's next validation. A preview, a submission and its job all come here."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
 
-from labelplan.certification.validation import sizing
-from labelplan.certification.validation.protocol import Design, PlannedStratum, StratumName, ValidationTerms
-from labelplan.certification.validation.schemas import (
-    Expectation,
-    RecallSource,
-    ValidationPlan,
-    ValidationRequest,
-)
+from labelplan.certification.validation.prospects import Expected, prospects
+from labelplan.certification.validation.protocol import RULES, NamedStratum, ValidationTerms
+from labelplan.certification.validation.schemas import Expectation, RecallSource
+from labelplan.certification.validation.sizing import sized
 from labelplan.core.blobs import Blobs
 from labelplan.errors import InvalidInput
+from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.reviews.attempts import declared
-from labelplan.features.validations import failures
+from labelplan.features.validations import evidence, failures
+from labelplan.features.validations.population import Population, population_of
+from labelplan.features.validations.schemas import Evidence, SizedValidation, ValidationRequest
 from labelplan.stats.certification import check_power
 from labelplan.stats.inputs import as_written
+from labelplan.stats.two_sided import DEFAULT_PRECISION
 from labelplan.tables.reviews import Review
 
+# A sample can estimate 0, but no plan can be made for it.
+_LEAST_EXPECTED = 0.01
 
-def next_terms(
-    db: Session, blobs: Blobs, review: Review, position: int, request: ValidationRequest
-) -> ValidationTerms:
-    """Return the terms of the next draw, for the review's coding at `position`."""
+
+def next_draw(
+    db: Session, blobs: Blobs, review: Review, snapshot: Snapshot, position: int, request: ValidationRequest
+) -> tuple[SizedValidation, Population]:
+    """Plan the next draw, for the review's coding at `position`."""
     confidence, attempts, draws = declared(db, review, request)
     failed = failures.on_corpus(db, blobs, review, position)
-    failures.refuse_padding(failed, review, request)
-    return ValidationTerms(
-        design=request.design,
-        target_recall=request.target_recall,
+    population = population_of(db, review, snapshot, position, request)
+    terms = ValidationTerms(
+        **request.model_dump(
+            include={"design", "target_recall", "target_precision", "sensitivity", "second_look"}
+        ),
+        stratify_by=population.stratify_by,
+        rules=RULES,
         declared_confidence=confidence,
         attempts=attempts,
         attempt=draws + 1,
         inherited=failures.inherited(failed, review, request),
     )
-
-
-def populations_of(design: Design, documents: int, positive: int, negative: int) -> dict[StratumName, int]:
-    if design == "blind":
-        return {"produced": positive, "rejected": negative, "unreviewed": documents - positive - negative}
-    return {"produced": positive, "discarded": documents - positive}
+    failures.refuse_padding(failed, review, terms)
+    known = evidence.latest_recall(db, blobs, review, snapshot, position)
+    return plan(terms, population.strata, request, known, evidence.latest_precision(db, review)), population
 
 
 def plan(
     terms: ValidationTerms,
-    populations: Mapping[StratumName, int],
+    strata: Sequence[NamedStratum],
     request: ValidationRequest,
-    forecast: float | None,
-) -> ValidationPlan:
+    known: Evidence | None = None,
+    known_precision: float | None = None,
+) -> SizedValidation:
     check_power(request.power)
-    expected, source = _expected_recall(request, forecast)
+    recall, source = _expected_recall(terms, request, known)
+    expected = Expected(recall, _expected_precision(terms, request, known_precision))
+    sized_for = expected
+    if source == "validation" and recall <= terms.apparent_target:
+        # One sample's estimate is too rough to refuse on. The plan shows the low chance instead.
+        sized_for = expected._replace(recall=_halfway(terms.apparent_target))
     try:
-        sizes = sizing.sizes_of(terms, populations, request.size, expected, request.power)
+        planned = sized(terms, strata, request.size, sized_for, request.power)
     except InvalidInput as error:
-        if source != "forecast" or request.size:
+        if known is None or source == "request" or request.size:
             raise
         raise InvalidInput(
-            f"{error.detail} That is the latest forecast; `expected_recall` or `size` overrides it."
+            f"{error.detail} That is by the latest {source}, {known.id}{', which is stale' * known.stale}; "
+            "`expected_recall` or `size` overrides it."
         ) from None
-    strata = [PlannedStratum(name=name, population=populations[name], size=sizes[name]) for name in sizes]
-    prospects = sizing.prospects(terms, strata, expected)
-    expectation = Expectation(**dict(prospects), expected_recall=expected, expected_recall_from=source)
-    return ValidationPlan(**dict(terms), size=sum(sizes.values()), strata=strata, plan=expectation)
+    expectation = Expectation(
+        **dict(prospects(terms, planned, None if source == "halfway" else expected)),
+        expected_recall=recall,
+        expected_recall_from=source,
+        expected_precision=expected.precision,
+    )
+    size = sum(each.size for each in planned)
+    return SizedValidation(**dict(terms), size=size, strata=planned, plan=expectation, evidence=known)
 
 
-def _expected_recall(request: ValidationRequest, forecast: float | None) -> tuple[float, RecallSource]:
+def _expected_recall(
+    terms: ValidationTerms, request: ValidationRequest, known: Evidence | None
+) -> tuple[float, RecallSource]:
+    halfway = _halfway(terms.apparent_target)
     if request.expected_recall:
         return request.expected_recall, "request"
-    if forecast is not None:
-        return forecast, "forecast"
-    return float((1 + as_written(request.target_recall)) / 2), "halfway"
+    if known is None:
+        return halfway, "halfway"
+    # A sample without a hit, or much found since, would promise that nothing is missed. Only a forecast,
+    # which plans on a cautious figure, is believed beyond the halfway mark.
+    most = max(halfway, known.recall) if known.source == "forecast" else halfway
+    return max(min(known.recall_now, most), _LEAST_EXPECTED), known.source
+
+
+def _expected_precision(
+    terms: ValidationTerms, request: ValidationRequest, known: float | None
+) -> float | None:
+    if not terms.samples_production:
+        return None
+    target = terms.target_precision or 0
+    if request.expected_precision and request.expected_precision <= target and not request.size:
+        raise InvalidInput(
+            f"No sample can be expected to prove target_precision {target:g} when expected_precision is "
+            f"{request.expected_precision:g}. Check the produced documents first, or lower the target."
+        )
+    assumed = max(DEFAULT_PRECISION, _halfway(target))
+    return request.expected_precision or (
+        assumed if known is None else max(min(known, assumed), _LEAST_EXPECTED)
+    )
+
+
+def _halfway(target: float) -> float:
+    return float((1 + as_written(target)) / 2)

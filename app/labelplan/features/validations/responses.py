@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session, undefer
 
 from labelplan.certification.validation.findings import with_findings
-from labelplan.certification.validation.history import ValidationLabel, counted_labels
+from labelplan.certification.validation.history import Replay, ValidationLabel
 from labelplan.certification.validation.protocol import commitment
 from labelplan.certification.validation.schemas import (
     ListedValidation,
@@ -17,6 +17,7 @@ from labelplan.certification.validation.schemas import (
 )
 from labelplan.certification.validation.verdicts import Verdict
 from labelplan.certification.wording import documents
+from labelplan.core.blobs import Blobs
 from labelplan.core.call import Call
 from labelplan.features.labels import ledger
 from labelplan.features.labels.codes import Code
@@ -38,6 +39,20 @@ def read_history(db: Session, validation: Validation) -> list[ValidationLabel]:
     return [label for each in uploads for label in each.labels()]
 
 
+def replay(blobs: Blobs, validation: Validation, history: Sequence[ValidationLabel]) -> Replay:
+    """Return the labels that count: as of the verdict, if there is one."""
+    drawn = FrozenSets(blobs, validation).drawn(len(history))
+    return Replay(validation.protocol, drawn, history, validation.verdict_upload)
+
+
+def awaiting_second_look(call: Call, validation: Validation, history: Sequence[ValidationLabel]) -> list[str]:
+    """Return the IDs in the order of the draw."""
+    if validation.verdict or not validation.protocol.second_look:
+        return []
+    awaiting = replay(call.blobs, validation, history).awaiting
+    return sorted(awaiting, key=awaiting.__getitem__)
+
+
 def summarize(call: Call, validation: Validation) -> ValidationSummary:
     protocol, verdict = validation.protocol, validation.verdict or {}
     return ValidationSummary(
@@ -50,6 +65,7 @@ def summarize(call: Call, validation: Validation) -> ValidationSummary:
         status=verdict.get("status", "awaiting_labels"),
         outcome=verdict.get("outcome"),
         recall=verdict.get("recall"),
+        precision=verdict.get("precision"),
     )
 
 
@@ -61,11 +77,12 @@ def describe(
     call: Call, validation: Validation, history: Sequence[ValidationLabel] = ()
 ) -> ValidationResponse:
     history = history or read_history(call.db, validation)
-    drawn = FrozenSets(call.blobs, validation).drawn(len(history))
     verdict = Verdict.model_validate(validation.verdict) if validation.verdict else None
-    labels = counted_labels(validation.protocol, drawn, history, validation.verdict_upload or 0)
-    discarded = [each.id for each in drawn[: verdict.sample if verdict else 0] if each.stratum != "produced"]
-    negative = [each for each in discarded if labels.get(each) == "negative"]
+    counted = replay(call.blobs, validation, history)
+    discarded = [
+        each.id for each in counted.drawn[: verdict.sample if verdict else 0] if not each.is_produced
+    ]
+    negative = [each for each in discarded if counted.labels.get(each) == "negative"]
     others = _others_on_corpus(call, validation)
     stale = list(_stale_reasons(call, validation))
     siblings = [each.verdict for each in others if each.verdict and each.review_id == validation.review_id]
@@ -96,7 +113,7 @@ def describe(
         population_url=f"{validation.url}/population",
         report_url=f"{validation.url}/report",
     )
-    return with_findings(record, drawn, history)
+    return with_findings(record, counted, history)
 
 
 def _others_on_corpus(call: Call, validation: Validation) -> Sequence[Validation]:
@@ -127,9 +144,9 @@ def _contradicted(
 
 def _disputed(call: Call, validation: Validation, siblings: Sequence[Json]) -> list[str]:
     wrong = {each for verdict in siblings for each in verdict["wrongly_produced"]}
-    if not wrong or validation.protocol.design == "blind":
+    if not wrong or validation.protocol.samples_production:
         return []
-    return sorted(wrong.intersection(FrozenSets(call.blobs, validation).stratum("produced")))
+    return sorted(wrong & FrozenSets(call.blobs, validation).produced())
 
 
 def _stale_reasons(call: Call, validation: Validation) -> Iterator[str]:
@@ -137,7 +154,9 @@ def _stale_reasons(call: Call, validation: Validation) -> Iterator[str]:
     added = call.get(Corpus, validation.corpus_id).document_count - protocol.found - protocol.discarded
     later = (Part.corpus_id == validation.corpus_id) & (Part.version > validation.corpus_version)
     replaced = call.db.scalar(select(func.sum(Part.replaced_count)).where(later))
-    overturned = ledger.overturned_since(call.db, review, validation.ledger_position).ids_with(Code.POSITIVE)
+    recoded = ledger.overturned_since(call.db, review, validation.ledger_position).ids_with(Code.POSITIVE)
+    # The verdict has already counted these as not relevant.
+    overturned = set(recoded).difference((validation.verdict or {}).get("wrongly_produced", []))
     if added:
         yield f"Since the draw, the corpus has gained {documents(added)}, which the claim does not cover."
     if replaced:

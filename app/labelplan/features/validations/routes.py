@@ -2,17 +2,18 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from labelplan.certification.validation.schemas import (
-    LabeledValidation,
-    ListedValidation,
-    ValidationPlan,
-    ValidationRequest,
-    ValidationResponse,
-)
+from labelplan.certification.validation.schemas import ListedValidation, ValidationResponse
 from labelplan.features.corpora.downloads import ID_FORMATS
 from labelplan.features.labels.routes import LABELS_BODY
-from labelplan.features.validations import downloads, labeling, responses, service
+from labelplan.features.validations import adoption, downloads, labeling, responses, service
 from labelplan.features.validations.downloads import DrawOptions, PopulationOptions
+from labelplan.features.validations.schemas import (
+    Adoption,
+    AdoptionRequest,
+    LabeledValidation,
+    ValidationPlan,
+    ValidationRequest,
+)
 from labelplan.http.paging import Paging, page
 from labelplan.http.routing import Caller, api_router
 from labelplan.http.uploads import Uploaded
@@ -89,3 +90,11 @@ def abandon_validation(call: Caller, validation_id: str) -> ValidationResponse:
     validation = call.get(Validation, validation_id)
     service.abandon(call, validation)
     return responses.describe(call, validation)
+
+
+@router.post("/validations/{validation_id}/adopt")
+def adopt_validation_labels(
+    call: Caller, validation_id: str, body: AdoptionRequest | None = None
+) -> Adoption:
+    """After the verdict, make its labels the review's final ones, so that what it found is produced."""
+    return adoption.adopt(call, call.get(Validation, validation_id), dry_run=bool(body and body.dry_run))

@@ -1,37 +1,59 @@
 """Starting a validation, and ending it."""
 
 import secrets
-from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from labelplan.certification.validation.history import ValidationLabel, counted_labels
-from labelplan.certification.validation.schemas import ValidationPlan, ValidationRequest
-from labelplan.certification.validation.verdicts import judge
+from labelplan.certification.validation.verdicts import Verdict
 from labelplan.core.call import Call
 from labelplan.errors import Conflict
-from labelplan.features.forecasts.latest import forecast_recall
+from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.imports.params import ImportParams
+from labelplan.features.labels.ledger import current_labels
 from labelplan.features.labels.params import OverlayParams
-from labelplan.features.validations import planning
-from labelplan.features.validations.files import FrozenSets
+from labelplan.features.validations import advice, planning
 from labelplan.features.validations.params import ValidationParams
-from labelplan.features.validations.responses import read_history
+from labelplan.features.validations.responses import read_history, replay
+from labelplan.features.validations.schemas import SizedValidation, ValidationPlan, ValidationRequest
 from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
 from labelplan.kit.schemas import seed_or_fresh
 from labelplan.tables.base import lock, now
+from labelplan.tables.batches import Batch
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.jobs import OPEN, Job
 from labelplan.tables.reviews import Review
+from labelplan.tables.selections import Selection
 from labelplan.tables.validations import Validation
 
 
 def preview(call: Call, review: Review, request: ValidationRequest) -> ValidationPlan:
-    documents = call.get(Corpus, review.corpus_id).document_count
-    populations = planning.populations_of(request.design, documents, review.positive, review.negative)
-    terms = planning.next_terms(call.db, call.blobs, review, review.ledger_position, request)
-    return planning.plan(terms, populations, request, forecast_recall(call.db, review))
+    draw = _next_draw(call, review, request)
+    open_documents = _open_documents(call, review)
+    draws = call.db.scalars(
+        select(Validation).where(Validation.review_id == review.id).order_by(Validation.attempt)
+    )
+    open_validations = [each.id for each in draws if each.verdict is None]
+    return ValidationPlan(
+        **dict(draw),
+        open_documents=open_documents,
+        open_validations=open_validations,
+        statement=advice.statement(draw),
+        warnings=list(advice.warnings(draw, request, open_documents, open_validations)),
+    )
+
+
+def _open_documents(call: Call, review: Review) -> int:
+    batches = (
+        select(Selection.ids).join(Batch).where(Batch.review_id == review.id, Batch.released_at.is_(None))
+    )
+    served = {each for ids in call.db.scalars(batches) for each in ids}
+    return len(served.difference(current_labels(call.db, review).ids.to_pylist()))
+
+
+def _next_draw(call: Call, review: Review, request: ValidationRequest) -> SizedValidation:
+    snapshot = snapshot_of(call, call.get(Corpus, review.corpus_id))
+    return planning.next_draw(call.db, call.blobs, review, snapshot, review.ledger_position, request)[0]
 
 
 def start(call: Call, review: Review, request: ValidationRequest) -> JobResponse:
@@ -48,13 +70,13 @@ def start(call: Call, review: Review, request: ValidationRequest) -> JobResponse
             f"The job {job_id} is still adding documents or labels, which the validation would leave out. "
             "Wait for it to end."
         )
-    expectation = preview(call, review, request).plan
+    # What the job would refuse is refused now.
+    _next_draw(call, review, request)
     params = ValidationParams(
         review_id=review.id,
         request=request,
         version=call.get(Corpus, review.corpus_id).version,
         position=review.ledger_position,
-        forecast=expectation.expected_recall if expectation.expected_recall_from == "forecast" else None,
         seed=seed_or_fresh(request.seed),
         nonce=secrets.token_hex(16),
     )
@@ -65,15 +87,13 @@ def abandon(call: Call, validation: Validation) -> None:
     lock(call.db, validation)
     if validation.verdict is not None:
         raise Conflict("The validation has its verdict, which is final. There is nothing to abandon.")
-    decide(validation, FrozenSets(call.blobs, validation), read_history(call.db, validation), abandoned=True)
+    history = read_history(call.db, validation)
+    conclude(validation, replay(call.blobs, validation, history).verdict(abandoned=True))
 
 
-def decide(
-    validation: Validation, frozen: FrozenSets, history: Sequence[ValidationLabel], *, abandoned: bool = False
-) -> None:
-    protocol = validation.protocol
-    drawn = frozen.drawn(len(history))
-    labels = counted_labels(protocol, drawn, history)
-    if verdict := judge(protocol, drawn, labels, abandoned=abandoned):
+def conclude(validation: Validation, verdict: Verdict | None) -> None:
+    """Record the verdict, if there is one."""
+    if verdict:
         validation.verdict = verdict.model_dump(mode="json")
-        validation.verdict_upload, validation.decided_at = validation.uploads, now()
+        validation.verdict_upload = validation.uploads
+        validation.decided_at = now()

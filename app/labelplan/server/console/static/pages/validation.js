@@ -24,6 +24,7 @@ function standing(validation) {
     ? [
         ["Recall is at least", recallBound(validation), `Best estimate ${format.percent(recall.estimate)}`],
         target,
+        verdict.precision && ["Precision is at least", format.percent(verdict.precision.low, "floor")],
         ["Found", format.count(validation.found), "coded relevant"],
         [
           "Missed, at most",
@@ -94,7 +95,7 @@ function findings({ counts, missed }) {
   ];
   const rows = table(
     counts,
-    ["Set", (stratum) => format.sentence(stratum.name)],
+    ["Set", (stratum) => noted(format.sentence(stratum.name.split("-")[0]), stratum.group)],
     number("Documents", "population"),
     number("Sampled", "sample"),
     ["Relevant", (stratum) => stratum.sample > 0 && format.count(stratum.positive), "number"],

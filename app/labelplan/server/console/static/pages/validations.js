@@ -12,7 +12,7 @@ import { go } from "../ui/navigation.js";
 const RECALL_SOURCES = {
   request: "as you expect",
   forecast: "as forecast",
-  halfway: "which is only a guess. A forecast would measure it.",
+  validation: "by the last validation",
 };
 
 function attemptsLeft({ attempt, attempts }) {
@@ -20,7 +20,7 @@ function attemptsLeft({ attempt, attempts }) {
   return `${format.plural(attempts - attempt, "attempt")} left of the ${attempts} declared.`;
 }
 
-function prospects({ plan, size, design, attempt, attempts, target_recall, confidence }) {
+function prospects({ plan, size, design, attempt, attempts, target_recall, confidence, warnings }) {
   const premise = `If recall is ${format.percent(plan.expected_recall)}, ${RECALL_SOURCES[plan.expected_recall_from]}`;
   const hopeless =
     attempt > attempts || plan.best_low >= target_recall
@@ -42,11 +42,12 @@ function prospects({ plan, size, design, attempt, attempts, target_recall, confi
       ["Relevant allowed", plan.max_hits !== null && format.count(plan.max_hits)],
       [
         "Chance of passing",
-        plan.can_pass && plan.power !== null && noted(format.percent(plan.power, "floor"), premise),
+        plan.can_pass &&
+          (plan.power === null ? "Unknown" : noted(format.percent(plan.power, "floor"), premise)),
       ],
       ["Attempt", `${attempt} of ${attempts}`],
     ),
-    !plan.can_pass && notice("bad", hopeless),
+    plan.can_pass ? warnings.map((warning) => notice("caution", warning)) : notice("bad", hopeless),
   ];
 }
 
@@ -91,7 +92,7 @@ function validationForm(review, latest) {
     ],
     more: [
       field.count("size", "Sample size", { optional: true, half: true, placeholder: "Automatic" }),
-      field.when(design, (value) => value === "elusion", expected),
+      field.when(design, (value) => value === "two_sided" || value === "elusion", expected),
       field.seed(),
     ],
     submit: "Plan the sample",

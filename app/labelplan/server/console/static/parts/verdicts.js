@@ -4,8 +4,9 @@ import { badge } from "../ui/blocks.js";
 import * as format from "../ui/format.js";
 
 export const DESIGNS = [
-  ["elusion", "Discard pile", "A random sample of what will not be produced. The usual choice."],
-  ["blind", "Blind", "Produced and discarded documents mixed, so that it tests the reviewers too."],
+  ["two_sided", "Both sides", "Produced and discarded documents mixed. The usual choice."],
+  ["elusion", "Discard pile", "Only what will not be produced. It takes the production on trust."],
+  ["blind", "Blind", "500 produced, 500 rejected and 2,000 unread documents, as some protocols order."],
   ["sequential", "Sequential", "Read the discard pile in random order, and stop once the target is proved."],
 ];
 

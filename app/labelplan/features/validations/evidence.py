@@ -1,0 +1,57 @@
+"""What is known of a review's recall and precision before a draw. Stale evidence beats none."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from labelplan.certification.validation.verdicts import Verdict
+from labelplan.core.blobs import Blobs
+from labelplan.features.corpora.snapshot import Snapshot, open_snapshot
+from labelplan.features.labels.codes import Code
+from labelplan.features.labels.ledger import current_labels
+from labelplan.features.validations.schemas import Evidence
+from labelplan.tables.forecasts import Forecast
+from labelplan.tables.reviews import Review
+from labelplan.tables.validations import Validation
+
+
+def latest_recall(
+    db: Session, blobs: Blobs, review: Review, snapshot: Snapshot, position: int
+) -> Evidence | None:
+    """Return the forecast or verdict that saw the review last, carried forward to `position`."""
+    forecasts = select(Forecast).where(Forecast.review_id == review.id).order_by(Forecast.id.desc())
+    known: list[tuple[Forecast | Validation, float]] = [
+        *((each, each.planning_recall) for each in db.scalars(forecasts.limit(1))),
+        *((each, verdict.recall.estimate) for each, verdict in _verdicts(db, review)[-1:]),
+    ]
+    if not known:
+        return None
+    record, recall = max(known, key=lambda each: each[0].created_at)
+    then = set(current_labels(db, review, record.ledger_position).ids_with(Code.POSITIVE))
+    gained = set(current_labels(db, review, position).ids_with(Code.POSITIVE)) - then
+    # New documents are taken to be as rich as the old.
+    documents = len(open_snapshot(db, blobs, review.corpus_id, record.corpus_version))
+    growth = max(len(snapshot) / max(documents, 1), 1)
+    return Evidence(
+        source="forecast" if isinstance(record, Forecast) else "validation",
+        id=record.id,
+        created_at=record.created_at,
+        recall=recall,
+        stale=(record.ledger_position, record.corpus_version) != (position, snapshot.version),
+        recall_now=min(recall * (1 + len(gained) / max(len(then), 1)) / growth, 1),
+    )
+
+
+def latest_precision(db: Session, review: Review) -> float | None:
+    measured = [verdict.precision.estimate for _, verdict in _verdicts(db, review) if verdict.precision]
+    return measured[-1] if measured else None
+
+
+def _verdicts(db: Session, review: Review) -> list[tuple[Validation, Verdict]]:
+    """Return those that rest on a whole sample, oldest first."""
+    draws = db.scalars(
+        select(Validation).where(Validation.review_id == review.id).order_by(Validation.attempt)
+    )
+    verdicts = [(each, Verdict.model_validate(each.verdict)) for each in draws if each.verdict]
+    return [
+        (each, verdict) for each, verdict in verdicts if verdict.sample and verdict.outcome != "abandoned"
+    ]
