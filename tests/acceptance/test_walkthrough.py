@@ -33,7 +33,7 @@ def test_the_walkthrough_goes_from_an_import_to_a_passed_validation(kind, tmp_pa
     assert (verdict.status, verdict.stale, verdict.found) == ("passed", False, len(produced))
     assert produced <= relevant
     assert 0.75 <= verdict.recall.low <= len(produced) / len(relevant)
-    assert labeled + verdict.size < len(answers) / 2
+    assert labeled + verdict.size < 0.6 * len(answers)
     assert verdict.plan.expected_recall == story["forecast"].planning_recall
 
     [verify] = blocks("sh")

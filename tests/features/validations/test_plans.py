@@ -42,8 +42,8 @@ def test_a_forecast_sizes_the_sample(sqlite_api):
 def test_a_correction_does_not_discard_a_poor_forecast_but_finding_more_moves_it(sqlite_api):
     matter, made = forecast(sqlite_api, 5)
     matter.code(matter.ids[1:3], "neutral")
-    assert f"{made['id']}, which is stale" in matter.refusal(target_recall=0.8)
-    plan = matter.plan(0.8, size=200)
+    assert f"stale forecast {made['id']}" in matter.refusal(target_recall=0.8)
+    plan = matter.plan(0.8)
     assert plan["plan"]["expected_recall"] == made["planning_recall"]
     assert plan["plan"]["power"] < 0.05
     assert f"stale forecast {made['id']}" in plan["statement"]

@@ -149,7 +149,7 @@ def tally(protocol: ValidationProtocol, drawn: Sequence[Drawn], labels: Labels) 
     tallies = []
     for stratum in protocol.strata:
         codes = {code: counted[stratum.name, code] for code in (*get_args(Value), "unlabeled")}
-        tallies.append(StratumTally(**dict(stratum), sample=sum(codes.values()), **codes))
+        tallies.append(StratumTally.model_validate(dict(stratum, sample=sum(codes.values())) | codes))
     return tallies
 
 

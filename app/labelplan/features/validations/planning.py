@@ -58,8 +58,9 @@ def plan(
     recall, source = _expected_recall(terms, request, known)
     expected = Expected(recall, _expected_precision(terms, request, known_precision))
     sized_for = expected
-    if source == "validation" and recall <= terms.apparent_target:
-        # One sample's estimate is too rough to refuse on. The plan shows the low chance instead.
+    is_rough = known is not None and source != "request" and (known.stale or source == "validation")
+    if is_rough and recall <= terms.apparent_target:
+        # No size has the power, so the plan shows how low the chance is at the usual one.
         sized_for = expected._replace(recall=_halfway(terms.apparent_target))
     try:
         planned = sized(terms, strata, request.size, sized_for, request.power)
@@ -67,8 +68,7 @@ def plan(
         if known is None or source == "request" or request.size:
             raise
         raise InvalidInput(
-            f"{error.detail} That is by the latest {source}, {known.id}{', which is stale' * known.stale}; "
-            "`expected_recall` or `size` overrides it."
+            f"{error.detail} That is by the {source} {known.id}; `expected_recall` or `size` overrides it."
         ) from None
     expectation = Expectation(
         **dict(prospects(terms, planned, None if source == "halfway" else expected)),

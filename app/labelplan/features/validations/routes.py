@@ -24,6 +24,7 @@ from labelplan.tables.reviews import Review
 from labelplan.tables.validations import Validation
 
 router = api_router("Validations")
+_FOR_REAL = AdoptionRequest()
 
 
 @router.post("/reviews/{review_id}/validation-plan")
@@ -93,8 +94,6 @@ def abandon_validation(call: Caller, validation_id: str) -> ValidationResponse:
 
 
 @router.post("/validations/{validation_id}/adopt")
-def adopt_validation_labels(
-    call: Caller, validation_id: str, body: AdoptionRequest | None = None
-) -> Adoption:
+def adopt_validation_labels(call: Caller, validation_id: str, body: AdoptionRequest = _FOR_REAL) -> Adoption:
     """After the verdict, make its labels the review's final ones, so that what it found is produced."""
-    return adoption.adopt(call, call.get(Validation, validation_id), dry_run=bool(body and body.dry_run))
+    return adoption.adopt(call, call.get(Validation, validation_id), dry_run=body.dry_run)

@@ -108,6 +108,8 @@ class LabeledValidation(ValidationResponse):
 
 
 class AdoptionRequest(Body):
+    model_config = example({"dry_run": False})
+
     dry_run: bool = False
     """Whether only to report what would happen, and change no label."""
 

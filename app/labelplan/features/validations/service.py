@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from labelplan.certification.validation.verdicts import Verdict
 from labelplan.core.call import Call
-from labelplan.errors import Conflict
+from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.imports.params import ImportParams
 from labelplan.features.labels.ledger import current_labels
@@ -71,7 +71,7 @@ def start(call: Call, review: Review, request: ValidationRequest) -> JobResponse
             "Wait for it to end."
         )
     # What the job would refuse is refused now.
-    _next_draw(call, review, request)
+    _refuse_hopeless(_next_draw(call, review, request), request)
     params = ValidationParams(
         review_id=review.id,
         request=request,
@@ -81,6 +81,24 @@ def start(call: Call, review: Review, request: ValidationRequest) -> JobResponse
         nonce=secrets.token_hex(16),
     )
     return jobs.submit(call, review.corpus_id, params)
+
+
+def _refuse_hopeless(draw: SizedValidation, request: ValidationRequest) -> None:
+    """A forecast under the target keeps an attempt from being wasted, even if it is stale."""
+    is_poor = (
+        draw.plan.expected_recall_from == "forecast" and draw.plan.expected_recall <= draw.apparent_target
+    )
+    if (
+        is_poor
+        and draw.design != "blind"
+        and draw.plan.power is not None
+        and draw.plan.power < request.power
+        and not request.size
+    ):
+        raise InvalidInput(
+            f"{advice.statement(draw)} Review further and forecast again; `expected_recall` or `size` "
+            "overrides this."
+        )
 
 
 def abandon(call: Call, validation: Validation) -> None:
