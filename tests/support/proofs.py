@@ -55,9 +55,14 @@ class Proving:
         values = {each: self.truth[each] if value is None else value for each in ids}
         return self.api.label(self.id, values, final=final)
 
-    def until_round(self):
+    def coded(self):
+        """The first pass codes the relevant documents already."""
+        self.label([each for each, is_relevant in self.truth.items() if is_relevant], final=False)
+        return self
+
+    def until_round(self, **body):
         """Reads on, and returns a round's documents unread."""
-        while (ids := self.batch()) and self.step != "round":
+        while (ids := self.batch(**body)) and self.step != "round":
             self.label(ids, final=self.last["needs_final"])
         return ids
 

@@ -1,0 +1,69 @@
+"""The policy in memory. What it costs on real corpora is for `benchmarks/proof.py`."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.proof_simulation import Matter
+from labelplan.certification.proof import policy
+from labelplan.certification.proof.cost import audit_labels
+from labelplan.certification.proof.outlook import Outlook
+from labelplan.certification.proof.remainder import remainder
+
+
+def matter(seed, count=2000, richness=0.05, separation=3, fallible=False):
+    rng = np.random.default_rng(seed)
+    truth = rng.random(count) < richness
+    scores = rng.normal(size=count) + separation * truth
+    return Matter(truth, lambda *_: scores, seed, fallible=fallible)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_any_matter_is_proved_with_a_sound_forecast_at_each_step(seed):
+    rng = np.random.default_rng(seed)
+    shape = rng.choice([1, 5, 40, 300]), rng.choice([0, 0.03, 0.3, 1]), rng.choice([-2, 0, 3])
+    proving = matter(seed, *shape, fallible=seed % 2)
+
+    def check(outlook):
+        left = remainder(outlook, policy.USUAL_PRICE)
+        assert 1 <= left.low <= left.expected <= left.high <= 2 * len(proving.truth)
+
+    assert proving.prove(check).spent["labels"] <= 2 * len(proving.truth)
+
+
+@pytest.mark.parametrize("target_precision", [None, 0.97])
+def test_the_levels_prove_the_targets_and_a_little_less_does_not(target_precision):
+    proving = matter(1, fallible=True)
+    proving.label(np.flatnonzero(proving.truth), final=False)
+    position = replace(proving.position(), target_precision=target_precision)
+
+    def after(share):
+        added = share * position.deficits
+        evidence = replace(position.evidence, a=added * ~proving.produced, b=added * proving.produced)
+        return replace(position, evidence=evidence)
+
+    assert after(1).is_proved and not after(0.999).is_proved
+
+
+def test_rejected_documents_are_checked_and_thin_hits_confirmed():
+    spent = matter(2, fallible=True).prove().spent
+    assert spent["check"] and spent["confirm"]
+    assert spent["labels"] < 1200
+
+
+def test_dearer_final_labels_are_spared():
+    proving = matter(3, fallible=True)
+    while proving.take_step(Outlook(proving.position())) != "round":
+        pass
+    outlook = Outlook(proving.position())
+    assert policy.next_step(outlook, 50, ~proving.final).kind in ("read", "confirm")
+    assert policy.next_step(outlook, 0.5, ~proving.final).kind in ("round", "check")
+
+
+def test_the_expected_audit_is_near_the_textbook_rate_and_never_above_the_pile():
+    # 250 misses are allowed and 50 are there.
+    textbook = 10**6 * np.log(20) / (250 * (1 - 0.2 + 0.2 * np.log(0.2)))
+    assert audit_labels(10**6, 1000, 50, 0.8) == pytest.approx(textbook, rel=0.03)
+    assert audit_labels(500, 0, 100, 0.8) <= 500
+    assert audit_labels(3, 100, 1, 0.8) == 0
