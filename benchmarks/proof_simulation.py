@@ -32,7 +32,8 @@ class Matter:
         self.produced, self.labeled, self.final, self.first_pass = np.zeros((4, len(truth)), bool)
         self.a, self.b = np.zeros((2, len(truth)))
         self.penalty = 0.0
-        self.read = self.checked = np.empty(0, np.int64)
+        self.target_precision: float | None = None
+        self.read = self.checked = self.confirmed = np.empty(0, np.int64)
         self.rounds: list[PastRound] = []
         self.spent = Counter[str]()
 
@@ -59,8 +60,10 @@ class Matter:
             first_pass=self.first_pass,
             read=self.read,
             checked=self.checked,
+            confirmed=self.confirmed,
             rounds=self.rounds,
             target_recall=TARGET,
+            target_precision=self.target_precision,
         )
 
     def prove(self, watch: Callable[[Outlook], object] = lambda outlook: None) -> "Matter":
@@ -76,8 +79,11 @@ class Matter:
         rows = np.flatnonzero(step.candidates)
         if step.kind == "round":
             rows = self.count(*policy.design_round(outlook, self.ranker(self, step.kind)))
-        elif step.kind != "confirm":
-            rows = rows[np.argsort(-self.ranker(self, step.kind)[rows], kind="stable")[: step.size]]
+        elif len(rows) > step.size:
+            suspicion = np.where(self.produced, -1, 1) * self.ranker(self, step.kind)
+            rows = rows[np.argsort(-suspicion[rows], kind="stable")[: step.size]]
+        if step.kind == "confirm":
+            self.confirmed = np.append(self.confirmed, rows)
         if step.kind == "read":
             self.read = np.append(self.read, rows)
         if step.kind == "check":

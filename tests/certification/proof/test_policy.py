@@ -52,6 +52,16 @@ def test_rejected_documents_are_checked_and_thin_hits_confirmed():
     assert spent["labels"] < 1200
 
 
+def test_a_production_that_lacks_precision_is_cleaned_from_its_worst_end():
+    proving = matter(0, count=3000, richness=0.2, fallible=True)
+    proving.first_pass_codes = proving.truth | (proving.rng.random(3000) < 0.1)
+    proving.label(np.arange(3000), final=False)
+    proving.target_precision = 0.9
+    spent = proving.prove().spent
+    assert proving.truth[proving.produced].mean() >= 0.9
+    assert spent["confirm"] > 150 and spent["final"] < proving.first_pass_codes.sum()
+
+
 def test_dearer_final_labels_are_spared():
     proving = matter(3, fallible=True)
     while proving.take_step(Outlook(proving.position())) != "round":
@@ -62,8 +72,8 @@ def test_dearer_final_labels_are_spared():
 
 
 def test_the_expected_audit_is_near_the_textbook_rate_and_never_above_the_pile():
-    # 250 misses are allowed and 50 are there.
+    # 250 misses are allowed and 50 are there. The textbook leaves out that drawn documents are settled.
     textbook = 10**6 * np.log(20) / (250 * (1 - 0.2 + 0.2 * np.log(0.2)))
-    assert audit_labels(10**6, 1000, 50, 0.8) == pytest.approx(textbook, rel=0.03)
+    assert 0.95 * textbook < audit_labels(10**6, 1000, 50, 0.8) < textbook
     assert audit_labels(500, 0, 100, 0.8) <= 500
     assert audit_labels(3, 100, 1, 0.8) == 0

@@ -92,7 +92,7 @@ def test_a_round_is_shared_among_readers(sqlite_api):
 
 
 def test_it_gives_limits_by_custodian_and_for_a_vendors_coding(sqlite_api):
-    proving = Proving(sqlite_api, confidence=0.9999)
+    proving = Proving(sqlite_api, confidence=0.9999, target_precision=0.9)
     relevant = [each for each, is_relevant in proving.truth.items() if is_relevant]
     vendor = {each: each in relevant[20:] for each in proving.truth}
     position = sqlite_api.label(proving.id, vendor)["ledger_position"]
@@ -107,7 +107,7 @@ def test_it_gives_limits_by_custodian_and_for_a_vendors_coding(sqlite_api):
     }
     assert all(0 < each["recall"]["low"] <= proof["recall"]["low"] for each in proof["groups"])
     assert proof["earlier"]["produced"] == 40
-    assert 0.5 < proof["earlier"]["recall"]["low"] <= 40 / 60
+    assert 0.45 < proof["earlier"]["recall"]["low"] <= 40 / 60
     page = sqlite_api.get(f"{proving.url}/proof/report", params={"format": "html", "by": "custodian"}).text
     assert proof["statement"] in page and "Poe" in page
 

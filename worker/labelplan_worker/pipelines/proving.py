@@ -41,11 +41,11 @@ def proof_batch(job: Attempt, state: ReviewState, size: int | None, seed: int) -
         batch = _ranked(job, replace(state, open=candidates), size, seed)
         # A first-pass label that is no cheaper than a final one only adds work.
         return replace(batch, needs_final=record.price <= 1, step="read"), None
-    if step.kind == "confirm":
-        return Chosen(candidates[:size], "labels", needs_final=True, step="confirm"), None
+    if size == len(candidates):
+        return Chosen(candidates, "labels", needs_final=True, step=step.kind), None
     chances, basis = chances_of_error(job, state)
     rows = _highest(job, state, candidates, chances, size, seed)
-    return Chosen(rows, basis, needs_final=True, step="check"), None
+    return Chosen(rows, basis, needs_final=True, step=step.kind), None
 
 
 def _free(state: ReviewState) -> Mask:

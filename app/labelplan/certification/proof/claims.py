@@ -81,14 +81,15 @@ def _sentences(terms: ProofTerms, made: Claim, other_tests: int) -> list[str]:
         assumption = (
             f" and assuming that the final reader recognises {given(terms.sensitivity)} of the misses"
         )
+    limits = f"a recall of at least {at_least(made.recall.low)}"
     targets = f"{given(terms.target_recall)} recall"
     if terms.target_precision:
         targets += f" with {given(terms.target_precision)} precision"
+        limits += f" and a precision of at least {at_least(made.precision.low)}"
     tenth, quarter = (at_least(each.low) for each in made.recall_if_reader_misses)
     sentences = [
         f"With {given(terms.confidence)} confidence{assumption}, the production of {made.produced:,} out of "
-        f"{documents(made.documents)} has a recall of at least {at_least(made.recall.low)} and a precision "
-        f"of at least {at_least(made.precision.low)}.",
+        f"{documents(made.documents)} has {limits}.",
         f"The target of {targets} is {'proved' if made.status == 'proved' else 'not proved yet'}.",
         f"Final labels are taken as correct; no random round reached {made.final_outside_rounds:,} of the "
         f"{made.final_labels:,}.",

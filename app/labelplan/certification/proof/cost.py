@@ -11,10 +11,8 @@ Numbers = Floats | float
 
 MAX_BET = 0.98
 """One error then costs 3.9, more than the whole allowance of 3.0 at 95% confidence."""
-PRODUCED_BET = 0.5
-"""A production is small, so a cautious bet on it costs few labels."""
-PRODUCED_MARGIN = 1.2
-"""Produced documents get this much more exposure than would just balance that of the others."""
+USUAL_FALSE_HIT_RATE = 0.03
+"""Among produced documents with a first-pass label, until rounds show otherwise."""
 
 _BETS = np.linspace(0.04, MAX_BET, 48)
 # Rounds that draw a share 1 - exp(-depth) of the pile expose what is left of it by bet * depth.
@@ -33,6 +31,15 @@ class Audit(NamedTuple):
 def fewest_to_fail(found: Numbers, target: float) -> Floats:
     """The fewest missed documents that put recall under the target."""
     return np.asarray(np.floor(found * (1 - target) / target + 1e-9) + 1)
+
+
+def produced_ratio(target: float, false_hit_rate: float) -> float:
+    """The exposure of a produced document over that of an unproduced one.
+
+    A false hit lowers the misses that it takes to fail by (1 - target) / target, so it needs that at least.
+    More firms up precision and the limits of earlier codings, and is cheap while false hits are few.
+    """
+    return (1 - target) / target * (1 + min(USUAL_FALSE_HIT_RATE / false_hit_rate, 2))
 
 
 def cheapest_audit(found: float, misses: float, target: float, needed: float, level: float = 0) -> Audit:
@@ -79,6 +86,5 @@ def bets_by_risk(bet: float, risks: Floats) -> Floats:
     A unit of exposure costs 1 / bet labels, and its expected penalty is the chance of error times
     -ln(1 - bet) / bet. Their weighted sum is least where the risk is 1 / (bet / (1 - bet) + ln(1 - bet)).
     """
-    bets = _BETS
-    safety = bets / (1 - bets) + np.log1p(-bets)
-    return np.interp(np.interp(bet, bets, safety) / risks, safety, bets)
+    safety = _BETS / (1 - _BETS) + np.log1p(-_BETS)
+    return np.interp(np.interp(bet, _BETS, safety) / risks, safety, _BETS)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import gammaln
 
-from labelplan.certification.proof.cost import Audit, cheapest_audit, fewest_to_fail
+from labelplan.certification.proof.cost import Audit, bets_by_risk, cheapest_audit, fewest_to_fail
 from labelplan.certification.proof.limits import Floats, Mask
 from labelplan.certification.proof.position import Position
 
@@ -14,9 +14,19 @@ from labelplan.certification.proof.position import Position
 _PRIOR_HITS = 0.5
 _HIDDEN_SHARE = 0.05
 """Misses that no ranking brings up, as a share of those that the target allows."""
-_OVERLOOKED_SHARE = 0.06
+_OVERLOOKED_SHARE = 0.04
 """The same among rejected documents, as a share of the first-pass hits."""
 _PRIOR_SHAPE = 1.0
+_CAUTIOUS_BET = 0.3
+
+
+def latest_yield(hits: Mask) -> float:
+    """The yield at the head of a ranking. It falls with depth, so it is the lowest over any latest stretch.
+
+    That is the last step of an isotonic regression, which follows a cliff as well as a slope.
+    """
+    rates = (hits[::-1].cumsum() + _PRIOR_HITS) / np.arange(1, len(hits) + 1)
+    return float(rates.min(initial=1))
 
 
 @dataclass(frozen=True)
@@ -35,12 +45,7 @@ class Queue:
 
     @cached_property
     def rate(self) -> float:
-        """The yield at its head. Yield falls with depth, so it is the lowest over any latest stretch.
-
-        That is the last step of an isotonic regression, which follows a cliff as well as a slope.
-        """
-        rates = (self.hits[::-1].cumsum() + _PRIOR_HITS) / np.arange(1, len(self.hits) + 1)
-        return float(rates.min(initial=1))
+        return latest_yield(self.hits)
 
     @cached_property
     def misses(self) -> float:
@@ -106,15 +111,20 @@ class Outlook:
         position = self.position
         level = position.levels[0] - self.deficit
         needed = self.fewest_to_fail * self.deficit - more_found * level / position.target_recall
-        return cheapest_audit(self.found + more_found, misses, position.target_recall, max(needed, 0), level)
+        found = self.found + more_found - position.false_hit_rate * len(position.bound.produced)
+        return cheapest_audit(found, misses, position.target_recall, max(needed, 0), level)
+
+    @cached_property
+    def produced_bet(self) -> float:
+        position = self.position
+        if not self.pile:
+            return _CAUTIOUS_BET
+        risk = position.false_hit_rate * self.pile / max(self.misses, 1e-3)
+        return float(bets_by_risk(self.audit.bet, np.array(risk)))
 
     def chances_relevant(self) -> Floats:
         """Each document's estimated chance of being relevant, from which any rate is estimated."""
         position, evidence = self.position, self.position.evidence
-        catches = [past.produced for past in position.rounds]
-        drawn = sum(each.expected for each in catches)
-        false_hits = sum(each.weighted_errors * each.expected / max(each.pile, 1) for each in catches)
-        if_produced = max(1 - false_hits / drawn, 0) if drawn else 1
         if_unproduced = self.misses / max(len(position.bound.unproduced), 1)
-        guesses = np.where(position.produced, if_produced, if_unproduced)
+        guesses = np.where(position.produced, 1 - position.false_hit_rate, if_unproduced)
         return np.where(evidence.unsettled, guesses, evidence.relevant)

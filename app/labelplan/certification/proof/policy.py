@@ -7,19 +7,19 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from labelplan.certification.proof.cost import PRODUCED_BET, bets_by_risk
+from labelplan.certification.proof.cost import bets_by_risk
 from labelplan.certification.proof.limits import Floats, Mask
-from labelplan.certification.proof.outlook import Outlook, Queue
+from labelplan.certification.proof.outlook import Outlook, Queue, latest_yield
 from labelplan.certification.proof.position import Position
 from labelplan.certification.proof.rounds import Assignment, RoundStratum
 
-USUAL_PRICE = 2.0
+USUAL_PRICE = 1.5
 """Of a final label over a first-pass one, unless the proof has rates."""
 
 # Chosen with `benchmarks/proof_tuning.py`.
 _WORTH_OF_A_MISS = 2.0
 """The labels that finding a miss saves, over the audit's labels for each miss that the target allows."""
-_CHECK_HURDLE = 1.2
+_CHECK_HURDLE = 2.0
 _FIRST_READS = 30
 _SMALLEST_BATCH = 10
 _GROWTH = 0.15
@@ -36,7 +36,7 @@ _EXPOSURE_UNIT = 2.0**-40
 
 @dataclass(frozen=True)
 class Step:
-    """Serve the best-scored `size` of the `candidates`, or draw a round."""
+    """Serve the `size` of the `candidates` that are likeliest to be in error, or draw a round."""
 
     kind: Literal["read", "check", "confirm", "round"]
     candidates: Mask
@@ -60,7 +60,10 @@ def next_step(outlook: Outlook, price: float, free: Mask) -> Step:
         return Step("read", readable, _batch_size(unread, for_reading))
     if checking > 1:
         return Step("check", checkable, _batch_size(rejected, for_checking))
-    return Step("round", outlook.position.open)
+    position = outlook.position
+    if _lacks_precision(position) and (suspects := position.produced & position.open & free).any():
+        return Step("confirm", suspects, max(int(_GROWTH * len(position.confirmed)), _SMALLEST_BATCH))
+    return Step("round", position.open)
 
 
 def break_evens(outlook: Outlook, price: float) -> tuple[float, float]:
@@ -87,6 +90,15 @@ def _doubtful_hits(position: Position) -> Mask:
     return doubtful
 
 
+def _lacks_precision(position: Position) -> bool:
+    """Whether rounds show over half the false hits that the target allows, and checks still find them."""
+    if position.target_precision is None or not position.rounds:
+        return False
+    allowed = 1 - position.target_precision
+    overturned = ~position.produced[position.confirmed]
+    return position.false_hit_rate > allowed / 2 and latest_yield(overturned) > allowed
+
+
 def design_round(outlook: Outlook, scores: NDArray[np.floating]) -> tuple[list[RoundStratum], Assignment]:
     """The next round's strata. `scores` rank the documents by relevance, and are NaN where nothing does."""
     position = outlook.position
@@ -95,7 +107,7 @@ def design_round(outlook: Outlook, scores: NDArray[np.floating]) -> tuple[list[R
     exposure = np.ceil(exposure / _EXPOSURE_UNIT) * _EXPOSURE_UNIT
     scores = np.nan_to_num(scores, nan=-np.inf)
 
-    bets, bands = [PRODUCED_BET], np.zeros(len(scores), np.int64)
+    bets, bands = [outlook.produced_bet], np.zeros(len(scores), np.int64)
     for queue in (outlook.unread, outlook.rejected):
         if queue.size:
             band, shares = _bands(queue, scores[queue.waiting])

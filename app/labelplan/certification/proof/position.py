@@ -8,12 +8,13 @@ from math import floor
 import numpy as np
 from scipy.optimize import brentq
 
-from labelplan.certification.proof.cost import PRODUCED_MARGIN
+from labelplan.certification.proof.cost import USUAL_FALSE_HIT_RATE, produced_ratio
 from labelplan.certification.proof.limits import Bound, Evidence, Floats, Mask, Rows, Side
 from labelplan.certification.proof.rounds import RoundStratum
 
 UNREACHABLE = 1000.0
 """Stands for the level where none would prove the target."""
+_PRIOR_DRAWS = 10
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class Position:
     """Labelled from ranked batches since the last new volume, in order."""
     checked: Rows
     """Rejected and then checked since the last new volume, in order."""
+    confirmed: Rows
+    """Produced and then checked, likewise."""
     rounds: Sequence[PastRound]
     target_recall: float
     """What the labels must show, with any declared sensitivity allowed for."""
@@ -92,6 +95,14 @@ class Position:
         return self.in_scope & ~self.final
 
     @cached_property
+    def false_hit_rate(self) -> float:
+        """An estimate, among the produced documents that have no final label."""
+        catches = [past.produced for past in self.rounds if past.produced.pile]
+        false_hits = sum(each.weighted_errors * each.expected / each.pile for each in catches)
+        drawn = sum(each.expected for each in catches)
+        return min((false_hits + USUAL_FALSE_HIT_RATE * _PRIOR_DRAWS) / (drawn + _PRIOR_DRAWS), 1)
+
+    @cached_property
     def net(self) -> Floats:
         """What an error in each document adds to the sum."""
         difference = self.evidence.a - self.evidence.b
@@ -112,8 +123,7 @@ class Position:
 
     @property
     def _produced_ratio(self) -> float:
-        # A false hit lowers the misses that it takes to fail by (1 - target) / target.
-        return PRODUCED_MARGIN * (1 - self.target_recall) / self.target_recall
+        return produced_ratio(self.target_recall, self.false_hit_rate)
 
     def _cheapest_low_recall(self) -> Callable[[float], float]:
         """For a level, the least that any y with recall under the target would add to the sum."""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelplan.certification.proof.cost import PRODUCED_BET
 from labelplan.certification.proof.outlook import Outlook, Queue
 from labelplan.certification.proof.policy import break_evens
 
@@ -27,7 +26,7 @@ def remainder(outlook: Outlook, price: float) -> Remainder:
     counts, chances = outlook.posterior
     scenarios = counts[chances.cumsum().searchsorted(_QUANTILES)]
     reads, finals = np.array([_labels_if(outlook, price, misses) for misses in scenarios]).T
-    finals += -np.expm1(-position.deficits[position.produced] / PRODUCED_BET).sum()
+    finals += -np.expm1(-position.deficits[position.produced] / outlook.produced_bet).sum()
     most = max(position.open.sum() + outlook.unread.size * position.read_by_first_pass, 1)
     totals = (reads + finals).clip(1, most)
     low, high = _AUDIT_RANGE if position.rounds else _READING_RANGE

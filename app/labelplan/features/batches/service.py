@@ -10,7 +10,7 @@ from labelplan.features.corpora.populations import resolve
 from labelplan.features.corpora.schemas import Population
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels.codes import Code, Labels, tally
-from labelplan.features.labels.ledger import current_labels
+from labelplan.features.labels.ledger import current_labels, read_lines
 from labelplan.features.proofs.serving import refuse_unless_open
 from labelplan.features.scores.lookup import control_size, scores_from
 from labelplan.features.scores.service import check_rankable
@@ -80,6 +80,9 @@ def describe(call: Call, batch: Batch, labels: Labels) -> BatchResponse:
     counts = tally(served.codes).tolist()
     outstanding = int((~served.final).sum()) if batch.needs_final else counts[Code.UNCODED]
     parameters = selection.provenance["parameters"]
+    if parameters.get("step") == "second_look":
+        since = read_lines(call.db, call.get(Review, batch.review_id), parameters["ledger_position"])
+        outstanding = int((~since.outcome().final_of(selection.ids)).sum())
     return BatchResponse(
         id=batch.id,
         review_id=batch.review_id,

@@ -112,6 +112,7 @@ class ProofRecord:
             first_pass=first_pass != Code.UNCODED,
             read=read[codes[read] != Code.UNCODED],
             checked=checked[final[checked] & (first_pass[checked] != Code.POSITIVE)],
+            confirmed=checked[final[checked] & (first_pass[checked] == Code.POSITIVE)],
             rounds=[
                 PastRound.of(each.round.produced, each.round.protocol.strata, each.errors)
                 for each in self.rounds
@@ -159,11 +160,15 @@ def _served_since_last_volume(db: Session, review: Review, snapshot: Snapshot) -
     """The documents of ranked batches, and of checks. What they yielded says nothing of a later volume."""
     grown = max((part.version for part in snapshot.parts if part.row_count > part.replaced_count), default=0)
     batches = select(Selection.provenance, Selection.ids).join(Batch).order_by(Selection.id)
-    served: dict[str, list[str]] = {"read": [], "check": []}
+    read: list[str] = []
+    checked: list[str] = []
     for provenance, ids in db.execute(
         batches.where(Batch.review_id == review.id, Selection.corpus_version >= grown)
     ):
         parameters = provenance["parameters"]
-        step = "read" if parameters["goal"] == "find" else parameters.get("step", parameters["goal"])
-        served.get(step, []).extend(ids)
-    return served["read"], served["check"]
+        purpose = parameters.get("step", parameters["goal"])
+        if purpose in ("find", "read"):
+            read += ids
+        elif purpose in ("check", "confirm"):
+            checked += ids
+    return read, checked
