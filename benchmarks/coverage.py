@@ -76,7 +76,31 @@ def false_stop_chance(population: int, relevant: int, upper: Callable[[Count], i
     return stopped
 
 
+def print_widths() -> None:
+    print("Recall from samples of 500, 500 and 2,000: lower limits")
+    for populations, hits in [
+        ((30_000, 30_000, 200_000), (425, 40, 20)),
+        ((20_000, 25_000, 155_000), (400, 40, 6)),
+        ((50_000, 150_000, 800_000), (450, 20, 4)),
+        ((10_000, 15_000, 475_000), (450, 20, 3)),
+    ]:
+        produced, *discarded = map(Count, populations, (500, 500, 2_000), hits)
+        lows = {
+            m: recall_from_samples([produced], discarded, method=m).low for m in ("exact", "webber", "wald")
+        }
+        print(" ", populations, hits, "  ".join(f"{method} {low:.1%}" for method, low in lows.items()))
+
+    def width(hits: int, method: str) -> float:
+        strata = [Count(N, 300, hits) for N in (200_000, 100_000, 50_000, 30_000, 20_000)]
+        limits = stratified(strata, method=method)
+        return limits.high - limits.low
+
+    ratios = [width(hits, "auto") / width(hits, "wald") for hits in range(6, 295)]
+    print(f"Five strata at 2% to 98%: {min(ratios):.2f} to {max(ratios):.2f} times Wald's width")
+
+
 def main() -> None:
+    print_widths()
     rates = np.geomspace(0.001, 0.1, 120)
     print("One proportion, 1,000,000 documents, two-sided")
     for method in ("exact", "wilson", "bayesian", "wald"):

@@ -12,6 +12,7 @@ import json
 import math
 import random
 import statistics
+from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -49,6 +50,15 @@ class Task:
     @property
     def relevant(self) -> int:
         return sum(value == "positive" for value in self.truth.values())
+
+
+@dataclass
+class Trial:
+    design: Design
+    attempts: int = 1
+    overlooks: float = 0
+    """The share of the missed documents that the validators take for not relevant."""
+    sensitivity: float = 1
 
 
 @cache
@@ -95,28 +105,22 @@ def reviewed(task: Task, design: Design, found: int) -> Sets:
     )
 
 
-def validations(
-    task: Task, design: Design, found: int, attempts: int, runs: int
-) -> Iterator[tuple[bool, int]]:
+def validations(task: Task, found: int, trial: Trial, runs: int) -> Iterator[tuple[bool, int]]:
     """For each run, whether any of its attempts passed, and the labels that they took."""
+    design, attempts = trial.design, trial.attempts
     sets, rng = reviewed(task, design, found), random.Random(f"{task.name} {design} {found} {attempts}")
-    terms = ValidationTerms(
-        design=design,
-        target_recall=TARGET,
-        declared_confidence=0.95,
-        attempts=attempts,
-        attempt=1,
-        rules=RULES,
-    )
-    request = ValidationRequest(target_recall=TARGET, design=design)
-    plan = planning.plan(
-        terms, [NamedStratum(name=name, population=len(sets[name])) for name in sets], request
-    )
+    declared = {"declared_confidence": 0.95, "attempts": attempts, "attempt": 1, "rules": RULES}
+    terms = ValidationTerms(design=design, target_recall=TARGET, sensitivity=trial.sensitivity, **declared)
+    strata = [NamedStratum(name=name, population=len(sets[name])) for name in sets]
+    plan = planning.plan(terms, strata, ValidationRequest(target_recall=TARGET, design=design))
     protocol = freeze(terms, plan.strata, sets, seed=1)
+    missed = [each for name in SIDES[design][1:] for each in sets[name] if task.truth[each] == "positive"]
     for _ in range(runs):
+        overlooked = [each for each in missed if trial.overlooks and rng.random() < trial.overlooks]
+        read = ChainMap(dict.fromkeys(overlooked, "negative"), task.truth) if overlooked else task.truth
         labels = 0
         for _ in range(attempts):
-            verdict = judge(protocol, draw(protocol, rng.randbytes(16).hex(), sets), task.truth)
+            verdict = judge(protocol, draw(protocol, rng.randbytes(16).hex(), sets), read)
             labels += verdict.sample
             if verdict.status == "passed":
                 break
@@ -135,19 +139,21 @@ def main() -> None:
         print(
             f"{task.name}: {task.relevant} of {len(task.truth)} relevant, recall {found / task.relevant:.2%}"
         )
-    for name, design, founds, attempts, runs in (
-        *(("just under", design, under, 1, options.runs) for design in SIDES),
-        ("just under, redrawn", "two_sided", under, 3, options.runs),
-        *((f"at {GOOD_RECALL:.0%}", design, over, 1, options.runs // 5) for design in SIDES),
+    for name, trial, founds, runs in (
+        *(("just under", Trial(design), under, options.runs) for design in SIDES),
+        ("just under", Trial("two_sided", attempts=3), under, options.runs),
+        ("just under", Trial("two_sided", overlooks=0.25), under, options.runs),
+        ("just under", Trial("two_sided", overlooks=0.25, sensitivity=0.75), under, options.runs),
+        *((f"at {GOOD_RECALL:.0%}", Trial(design), over, options.runs // 5) for design in SIDES),
     ):
         outcomes = [
             outcome
             for task, found in zip(tasks, founds, strict=True)
-            for outcome in validations(task, design, found, attempts, runs // len(tasks))
+            for outcome in validations(task, found, trial, runs // len(tasks))
         ]
         passes, labels = zip(*outcomes, strict=True)
         mean = statistics.mean(labels)
-        print(f"{design}, {name}: {sum(passes)} of {len(passes)} pass; mean labels {mean:.0f}")
+        print(f"{trial}, {name}: {sum(passes)} of {len(passes)} pass; mean labels {mean:.0f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ def test_two_sample_recall_holds(design, sides):
     [
         ([(8, 4), (6, 3), (12, 4), (10, 3)], 2, "buehler"),
         ([(8, 4), (6, 3), (4, 2), (9, 3), (9, 3)], 1, "buehler"),
-        ([(8, 4), (3, 2), (9, 3), (24, 2)], 1, "two-sample"),
+        ([(8, 4), (6, 5), (9, 3), (12, 1)], 1, "two-sample"),
     ],
 )
 @pytest.mark.slow
