@@ -56,5 +56,9 @@ class Unavailable(LabelplanError):
     status, code, title = 503, "unavailable", "Unavailable"
 
 
+class StorageDown(Unavailable):
+    """The bucket gave no answer, or refused."""
+
+
 class OutOfSpace(LabelplanError):
     status, code, title = 507, "out-of-space", "The data disk is full"

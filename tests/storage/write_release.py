@@ -28,7 +28,7 @@ def main():
             connection.exec_driver_sql("DELETE FROM workers")
         # These are large, and keyed by the release, so that no later one reads them.
         for cache in (
-            service.runtime.blobs.cache(values["corpus_id"]) / name for name in ("fitted", "ranking")
+            service.runtime.blobs.area(values["corpus_id"], "cache") / name for name in ("fitted", "ranking")
         ):
             shutil.rmtree(cache)
         record = {"key": api.key, "values": values, "answers": answers}

@@ -8,8 +8,8 @@ from pathlib import Path
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from labelplan.core.blobs import make_durable
 from labelplan.core.runtime import Runtime
+from labelplan.core.stores import make_durable
 from labelplan.errors import NotFound, Unauthorized
 from labelplan.tables.audit import AuditEvent
 from labelplan.tables.base import now

@@ -1,6 +1,7 @@
 """Everything an operator can set, each as a `LABELPLAN_*` variable."""
 
 import json
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +19,8 @@ class Settings(BaseSettings, Limits):
     data_dir: Path = Path("labelplan-data")
     database_url: SecretStr | None = None
     broker_url: SecretStr | None = None
+    storage_url: str | None = None
+    cache_bytes: PositiveInt = 20 * GIB
     api_key: SecretStr | None = Field(default=None, min_length=32)
 
     log_level: Literal["info", "warning", "error"] = "info"
@@ -39,6 +42,13 @@ class Settings(BaseSettings, Limits):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
+
+    @field_validator("storage_url")
+    @classmethod
+    def _names_a_bucket(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"s3://[a-z0-9.-]+(/[\w=-][\w.=-]*)*/?", url, re.ASCII):
+            raise ValueError("Write it as s3://bucket/prefix. The server's address goes in AWS_ENDPOINT_URL.")
+        return url and url.rstrip("/")
 
     def as_environment(self) -> dict[str, str]:
         """These are for a child process. An empty value overrides an inherited one, and counts as unset."""

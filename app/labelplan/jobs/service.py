@@ -1,12 +1,12 @@
 """Jobs, from the caller's side."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 from sqlalchemy import func, select
 
-from labelplan.core import blobs
 from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput, NotFound, TooManyRequests
 from labelplan.jobs.params import JobParams, ReviewJobParams
@@ -47,7 +47,7 @@ def submit(
         lane=params.lane(corpus_id),
     )
     if files:
-        call.after_refusal.append(lambda: blobs.remove(call.blobs.inputs(corpus_id, job.id)))
+        call.after_refusal.append(lambda: call.blobs.remove(call.blobs.inputs(corpus_id, job.id)))
         call.blobs.store_inputs(corpus_id, job.id, files)
     call.db.add(job)
     call.db.flush()
@@ -60,13 +60,13 @@ def cancel(call: Call, job: Job) -> None:
     lock(call.db, job)
     if job.status in OPEN:
         job.status, job.ended_at = "cancelled", now()
-        call.after_commit.append(lambda: blobs.remove(call.blobs.inputs(job.corpus_id, job.id)))
+        call.after_commit.append(lambda: call.blobs.remove(call.blobs.inputs(job.corpus_id, job.id)))
     elif job.status != "cancelled":
         raise Conflict(f"The job has already {job.status}, so there is nothing to cancel.")
 
 
 def faults_file(call: Call, job: Job) -> Path:
-    file = call.blobs.outputs(job.corpus_id, job.id, job.attempt) / FAULTS_FILE
-    if job.status in OPEN or not file.exists():
-        raise NotFound("This job has no list of faults: it has not ended, or it met no bad rows.")
-    return file
+    if job.status not in OPEN:
+        with suppress(FileNotFoundError):
+            return call.blobs.file(job.corpus_id, f"outputs/{job.id}-{job.attempt}/{FAULTS_FILE}")
+    raise NotFound("This job has no list of faults: it has not ended, or it met no bad rows.")

@@ -32,5 +32,6 @@ def sweeping(runtime: Runtime) -> Iterator[None]:
     with (
         every(min(2, settings.lease_seconds / 4), lambda: sweep(runtime)),
         every(settings.stray_seconds / 4, lambda: cleanup.clean_up_all(runtime)),
+        cleanup.cleaning_copies(runtime),
     ):
         yield

@@ -7,11 +7,12 @@ from pathlib import Path
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from labelplan.access.keys import KEY_FILE
-from labelplan.core.blobs import Blobs, make_durable, remove
+from labelplan.core.blobs import Blobs
 from labelplan.core.db import SQLITE_FILE
 from labelplan.core.migrate import migrate
 from labelplan.core.runtime import Runtime
 from labelplan.core.settings import Settings
+from labelplan.core.stores import make_durable, remove
 from labelplan.errors import Conflict, NotFound
 from labelplan.tables.base import Base, now
 from labelplan.tables.corpora import Corpus
@@ -72,7 +73,7 @@ def restore_from(source: Path, live: Runtime) -> int:
 
 
 def _open_folder(folder: Path) -> Runtime:
-    return Runtime(Settings(data_dir=folder, database_url=None))
+    return Runtime(Settings(data_dir=folder, database_url=None, storage_url=None))
 
 
 def _snapshot_tables(live: Runtime, copy: Runtime) -> None:

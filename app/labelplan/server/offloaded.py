@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from threading import Thread
 
-from labelplan.core.blobs import remove
 from labelplan.core.runtime import Runtime
 from labelplan.core.settings import Settings
+from labelplan.core.stores import remove
 from labelplan.kit import logs
 from labelplan.server.app import create_app
 from labelplan.server.serving import HttpServer

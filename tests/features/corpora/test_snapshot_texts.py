@@ -4,17 +4,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from labelplan.core.blobs import Blobs
 from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.tables.corpora import Part
 
 
 def snapshot_of(folder, *tables, group=2):
-    parts, first = [], 0
+    blobs, parts, first = Blobs(folder), [], 0
+    blobs.create("corpus")
     for number, table in enumerate(tables):
-        pq.write_table(table, folder / f"{number}.parquet", row_group_size=group)
+        pq.write_table(table, blobs.folder("corpus") / f"{number}.parquet", row_group_size=group)
         parts.append(Part(path=f"{number}.parquet", first_row=first, row_count=len(table), replaced_count=0))
         first += len(table)
-    return Snapshot("corpus", 1, folder, parts)
+    return Snapshot("corpus", 1, blobs, parts)
 
 
 def test_texts_are_cut_by_characters_and_come_in_the_order_asked(tmp_path):

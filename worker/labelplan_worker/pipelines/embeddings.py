@@ -16,7 +16,7 @@ from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.selections.params import EmbeddingParams
 from labelplan_worker.ml.features import Progress, Rows, Vectors
 from labelplan_worker.ml.representations.encoder import Encoder
-from labelplan_worker.runtime.attempt import Attempt
+from labelplan_worker.runtime.attempt import Attempt, StartAgain
 from labelplan_worker.runtime.subjobs import share
 
 SHARD_SIZE = 512
@@ -37,11 +37,10 @@ def _folder_name(model: str, encoder: Encoder) -> str:
 def embed(job: Attempt, snapshot: Snapshot, rows: Rows, model: str) -> Embedded:
     job.stage("loading the model")
     encoder = load_encoder(model, job.device)
-    folder = job.cache / _folder_name(model, encoder)
+    folder = job.shared(_folder_name(model, encoder))
     hashes, first, indices = np.unique(snapshot.text_hashes[rows], return_index=True, return_inverse=True)
-    have = [np.load(shard / "hashes.npy") for shard in folder.glob("*")]
     # Neighbours in the corpus, so that a shard reads few row groups.
-    missing = np.sort(rows[first[~np.isin(hashes, np.concatenate([hashes[:0], *have]))]])
+    missing = np.sort(rows[first[~np.isin(hashes, _hashes_in(folder))]])
     shards = [
         EmbeddingParams(version=snapshot.version, model=model, folder=folder.name, rows=shard.tolist())
         for shard in np.split(missing, range(SHARD_SIZE, len(missing), SHARD_SIZE))
@@ -51,7 +50,7 @@ def embed(job: Attempt, snapshot: Snapshot, rows: Rows, model: str) -> Embedded:
         share(job, shards, lambda done, _: report(done * SHARD_SIZE, len(missing)))
     elif len(missing):
         embed_shard(job, snapshot, missing, model, folder.name, report)
-    vectors, cut = _gather(folder, hashes)
+    vectors, cut = _gather(job.shared(folder.name), hashes)
     return Embedded(vectors[indices], cut[indices], encoder.revision)
 
 
@@ -71,12 +70,20 @@ def embed_shard(
         for name, values in {"hashes": hashes, "vectors": vectors, "cut": cut}.items():
             np.save(shard / f"{name}.npy", values)
 
-    job.cached(f"{folder}/{sha256(hashes.tobytes()).hexdigest()[:24]}", build)
+    job.cached(f"{folder}/{sha256(hashes.tobytes()).hexdigest()[:24]}", build, shared=True)
+
+
+def _hashes_in(folder: Path) -> NDArray[np.uint64]:
+    held = [np.load(shard / "hashes.npy") for shard in folder.glob("*")]
+    return np.concatenate([np.empty(0, np.uint64), *held])
 
 
 def _gather(folder: Path, hashes: NDArray[np.uint64]) -> tuple[Vectors, NDArray[np.bool_]]:
     """For ascending `hashes`."""
-    shards = sorted(folder.iterdir())
+    shards = sorted(folder.glob("*"))
+    if not np.isin(hashes, _hashes_in(folder)).all():
+        # The cache was discarded meanwhile, so later shards went to the next one.
+        raise StartAgain
     width = np.load(shards[0] / "vectors.npy", mmap_mode="r").shape[1]
     vectors, cut = np.empty((len(hashes), width), np.float32), np.empty(len(hashes), bool)
     for shard in shards:

@@ -2,15 +2,16 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
 from sqlalchemy.orm import Session
 
-from labelplan.core import blobs
 from labelplan.core.db import Clock
+from labelplan.core.discards import cache_name
 from labelplan.core.runtime import Runtime
+from labelplan.core.stores import make_durable
 from labelplan.features.corpora.snapshot import Snapshot, open_snapshot
 from labelplan.jobs import leases
 from labelplan.jobs.params import JobParams
@@ -18,6 +19,9 @@ from labelplan.loadfiles.faults import Faults
 from labelplan.tables.base import OfCorpus
 from labelplan.tables.jobs import FAULTS_FILE, Job
 from labelplan_worker.ml.features import Progress
+
+# Files are stored in the order of their names, so this one marks an entry as whole.
+_LAST_FILE = "zz-whole"
 
 ParamsT = TypeVar("ParamsT", bound=JobParams)
 Handlers = Mapping[str, str]
@@ -59,17 +63,27 @@ class Attempt:
         self.handlers = handlers
         self.stopping = stopping
         self.id, self.tenant, self.corpus_id = job.id, job.tenant, job.corpus_id
-        self.inputs = runtime.blobs.inputs(job.corpus_id, job.id)
-        """The files given to `jobs.submit`."""
         self.progress = self._reported = job.progress
         self._held = True
+        self._cache_name = "cache"
 
     def params(self, model: type[ParamsT]) -> ParamsT:
         return model.model_validate(self.record.params)
 
+    def begin(self) -> None:
+        """Settles on a cache before any text is read, so that removed text cannot reach a later one."""
+        with self.read() as db:
+            self._cache_name = cache_name(db, self.corpus_id)
+
     @property
     def cache(self) -> Path:
-        return self.runtime.blobs.cache(self.corpus_id)
+        """This machine's cache of the corpus."""
+        return self.runtime.blobs.area(self.corpus_id, self._cache_name)
+
+    @cached_property
+    def inputs(self) -> Path:
+        """The files given to `jobs.submit`."""
+        return self.runtime.blobs.fetch(self.runtime.blobs.inputs(self.corpus_id, self.id))
 
     @cached_property
     def scratch(self) -> Path:
@@ -78,11 +92,20 @@ class Attempt:
 
     @cached_property
     def outputs(self) -> Path:
-        """A folder that is flushed and kept if the job succeeds. If it fails, only `faults.csv` stays."""
+        """A folder that is stored if the job succeeds. If it fails, only `faults.csv` stays."""
         return _made(self.runtime.blobs.outputs(self.corpus_id, self.id, self.record.attempt))
 
+    @property
+    def has_outputs(self) -> bool:
+        return "outputs" in vars(self)
+
+    def store_outputs(self) -> None:
+        """The runner calls this before the `Finish`."""
+        if self.has_outputs:
+            self.runtime.blobs.keep(self.outputs)
+
     def stored_path(self, output: Path) -> str:
-        """How the database names a file in `outputs`: within `blobs.folder(corpus_id)`."""
+        """How the database names a file in `outputs`, for `blobs.file`."""
         return str(output.relative_to(self.runtime.blobs.folder(self.corpus_id)))
 
     def keep_faults(self, faults: Faults) -> str:
@@ -120,13 +143,20 @@ class Attempt:
         report(0, 0)
         return report
 
-    def cached(self, name: str, build: Callable[[Path], object]) -> Path:
-        """The cache's folder `name`. If it is missing, `build` fills an empty one, which appears whole."""
+    def cached(self, name: str, build: Callable[[Path], object], *, shared: bool = False) -> Path:
+        """The cache's folder `name`. If it is missing, `build` fills an empty one, which appears whole.
+
+        Other machines can get a `shared` entry, through the method of that name.
+        """
         entry = self.cache / name
         if not entry.exists():
             draft = _made(self.scratch / secrets.token_hex(8))
             build(draft)
-            blobs.make_durable(draft)
+            if shared:
+                (draft / _LAST_FILE).touch()
+                self.runtime.blobs.keep(draft, entry)
+            else:
+                make_durable(draft)
             _made(entry.parent)
             try:
                 draft.rename(entry)
@@ -135,6 +165,23 @@ class Attempt:
                 if not entry.exists():
                     raise
         return entry
+
+    def shared(self, name: str) -> Path:
+        """The cache's folder `name`, with every entry that any machine has shared in it."""
+        blobs, folder = self.runtime.blobs, self.cache / name
+        entries: dict[str, list[str]] = {}
+        for key in blobs.store.files(blobs.key(folder)):
+            entries.setdefault(key.split("/")[-2], []).append(key)
+
+        def download(keys: list[str], draft: Path) -> None:
+            for key in keys:
+                with (draft / key.rpartition("/")[2]).open("wb") as copy:
+                    blobs.store.read_into(key, copy)
+
+        for entry, keys in entries.items():
+            if blobs.key(folder / entry / _LAST_FILE) in keys:
+                self.cached(f"{name}/{entry}", partial(download, keys))
+        return folder
 
     def heartbeat(self, *, renew: bool) -> None:
         """Called from the runner's thread."""

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
-from labelplan.core import blobs
 from labelplan.core.failures import DATABASE_DOWN, explain
 from labelplan.core.runtime import Runtime
-from labelplan.errors import LabelplanError, OutOfSpace
+from labelplan.core.stores import remove
+from labelplan.errors import LabelplanError, OutOfSpace, StorageDown
 from labelplan.jobs import cleanup, leases
 from labelplan.kit.logs import facts
 from labelplan.kit.periodic import every
@@ -35,7 +35,7 @@ def run_next(
     with every(min(_BEAT_SECONDS, runtime.settings.lease_seconds / 8), _heartbeat(attempt)):
         outcome = _run(attempt)
     with suppress(*DATABASE_DOWN):
-        cleanup.clean_up_after(runtime, job)
+        cleanup.clean_up_after(runtime, job, wrote=attempt.has_outputs)
     seconds = round(time.monotonic() - began, 3)
     log.info("job ended", extra=facts(job=job.id, kind=job.kind, outcome=outcome, seconds=seconds))
     return True
@@ -62,6 +62,11 @@ def _run(attempt: Attempt) -> str:
         return "interrupted"
     except StartAgain:
         return _retry_write(attempt, lambda: _hand_back(attempt, crashed=False))
+    except StorageDown:
+        log.warning("the bucket did not answer", exc_info=True, extra=facts(job=attempt.id))
+        _wait_for_storage(attempt)
+        # It counts, since a write that is always refused looks like an outage.
+        return _retry_write(attempt, lambda: _hand_back(attempt, crashed=True))
     except Exception as error:
         if not isinstance(error, LabelplanError):
             log.exception("job failed", extra=facts(job=attempt.id))
@@ -77,18 +82,30 @@ def _handle(attempt: Attempt) -> Finish:
     if not store.folder(job.corpus_id).exists():
         raise LabelplanError(
             "The worker cannot find the corpus's files. The operator must give every worker the service's "
-            "data folder, with --data-dir or LABELPLAN_DATA_DIR."
+            "data folder, with --data-dir or LABELPLAN_DATA_DIR, or its LABELPLAN_STORAGE_URL."
         )
+    attempt.begin()
     try:
         finish: Finish = import_module(attempt.handlers[job.kind]).run(attempt)
     except BadRows as error:
         error.members["faults_url"] = attempt.keep_faults(error.all_faults)
+        store.keep_file(attempt.outputs / FAULTS_FILE)
         raise
     finally:
-        blobs.remove(store.scratch(job.corpus_id, job.id, job.attempt))
-    if (outputs := store.outputs(job.corpus_id, job.id, job.attempt)).exists():
-        blobs.make_durable(outputs)
+        remove(store.scratch(job.corpus_id, job.id, job.attempt))
+    attempt.store_outputs()
     return finish
+
+
+def _wait_for_storage(attempt: Attempt) -> None:
+    """Holds the job through an outage of any length, so that the queue does not fail job by job."""
+    with suppress(Cancelled, StartAgain):
+        while True:
+            attempt.stage("waiting for the storage bucket")
+            with suppress(StorageDown):
+                attempt.runtime.blobs.store.names(attempt.corpus_id)
+                return
+            time.sleep(_BEAT_SECONDS)
 
 
 def _succeed(attempt: Attempt, finish: Finish) -> str:
@@ -103,16 +120,16 @@ def _succeed(attempt: Attempt, finish: Finish) -> str:
 
 
 def _fail(attempt: Attempt, reason: LabelplanError) -> str:
-    job = attempt.record
+    job, blobs = attempt.record, attempt.runtime.blobs
     with attempt.read() as db:
         # A commit that seemed to fail may have gone through, and then the files are a result's.
         if not leases.is_held(db, job):
             return "interrupted"
     # The files go first: on a full disk, that makes room to record the failure.
-    with suppress(FileNotFoundError):
-        for file in attempt.runtime.blobs.outputs(job.corpus_id, job.id, job.attempt).iterdir():
+    if attempt.has_outputs and not cleanup.holds_parts(attempt.runtime, blobs.key(attempt.outputs)):
+        for file in attempt.outputs.glob("*"):
             if file.name != FAULTS_FILE or isinstance(reason, OutOfSpace):
-                blobs.remove(file)
+                remove(file)
     with attempt.runtime.transaction() as db:
         held = leases.write(db, job, status="failed", ended_at=now(), error=reason.problem())
     return "failed" if held else "interrupted"

@@ -13,7 +13,7 @@ from sqlalchemy import delete, select
 from labelplan.core.db import Clock
 from labelplan.core.failures import DATABASE_DOWN
 from labelplan.core.runtime import Runtime
-from labelplan.jobs import leases
+from labelplan.jobs import cleanup, leases
 from labelplan.jobs.child import ChildWorker
 from labelplan.jobs.workers import REMEMBERED_SECONDS, installed_extras
 from labelplan.kit.periodic import every
@@ -65,6 +65,7 @@ class Worker:
             with (
                 every(self.runtime.settings.lease_seconds / 4, self._record_heartbeat),
                 every(0.5, self._host_guests),
+                cleanup.cleaning_copies(self.runtime),
             ):
                 yield
         finally:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from labelplan.core.call import Call
+from labelplan.core.discards import cache_of
 from labelplan.features.corpora.families import family_numbers
 from labelplan.features.corpora.fields import fold, split_values
 from labelplan.features.corpora.parts import FIELD_PREFIX, NO_TEXT
@@ -30,7 +31,7 @@ _VALUE_CHARACTERS = 200
 
 def profile_of(call: Call, corpus: Corpus, top: int) -> Profile:
     """The profile is computed once for each version."""
-    cache = call.blobs.cache(corpus.id)
+    cache = cache_of(call.db, call.blobs, corpus.id)
     file = cache / f"profile-{corpus.version}.json"
     try:
         profile = Profile.model_validate_json(file.read_bytes())

@@ -26,17 +26,21 @@ MAX_CHARACTERS = 100_000
 
 def open_snapshot(db: Session, blobs: Blobs, corpus_id: str, version: int) -> "Snapshot":
     parts = select(Part).where(Part.corpus_id == corpus_id, Part.version <= version).order_by(Part.first_row)
-    return Snapshot(corpus_id, version, blobs.folder(corpus_id), db.scalars(parts).all())
+    return Snapshot(corpus_id, version, blobs, db.scalars(parts).all())
 
 
 class Snapshot:
     """Reads only the columns and row groups that it is asked for."""
 
-    def __init__(self, corpus_id: str, version: int, folder: Path, parts: Sequence[Part]) -> None:
+    def __init__(self, corpus_id: str, version: int, blobs: Blobs, parts: Sequence[Part]) -> None:
         self.corpus_id = corpus_id
         self.version = version
-        self.folder = folder
+        self.blobs = blobs
         self.parts = parts
+
+    def file(self, path: str) -> Path:
+        """Returns a stored file of the corpus, on the local disk."""
+        return self.blobs.file(self.corpus_id, path)
 
     def __len__(self) -> int:
         return sum(part.row_count - part.replaced_count for part in self.parts)
@@ -47,7 +51,7 @@ class Snapshot:
         live = np.ones(sum(part.row_count for part in self.parts), bool)
         for part in self.parts:
             if part.replaced_count:
-                with pq.ParquetFile(self.folder / part.path) as file:
+                with pq.ParquetFile(self.file(part.path)) as file:
                     live[file.read(["replaces"])["replaces"].drop_null().to_numpy()] = False
         return np.flatnonzero(live)
 
@@ -149,7 +153,7 @@ class Snapshot:
         for part in self.parts:
             start, end = np.searchsorted(wanted, [part.first_row, part.first_row + part.row_count])
             if start < end:
-                yield self.folder / part.path, wanted[start:end] - part.first_row
+                yield self.file(part.path), wanted[start:end] - part.first_row
 
 
 def _group_sizes(file: pq.ParquetFile) -> Rows:

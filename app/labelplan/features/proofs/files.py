@@ -22,7 +22,7 @@ def write_round(file: Path, snapshot: Snapshot, evidence: Evidence, assignment: 
 
 
 def read_round(snapshot: Snapshot, drawn: Round, columns: list[str]) -> pa.Table:
-    with pq.ParquetFile(snapshot.folder / drawn.path) as file:
+    with pq.ParquetFile(snapshot.file(drawn.path)) as file:
         return file.read(columns, use_threads=False).combine_chunks()
 
 

@@ -26,7 +26,7 @@ def freeze(file: Path, ids: pa.Array, places: NDArray[np.int32]) -> Frame:
 
 
 def frame_of(blobs: Blobs, sample: Sample) -> Frame:
-    with pq.ParquetFile(blobs.folder(sample.corpus_id) / sample.frame_path) as file:
+    with pq.ParquetFile(blobs.file(sample.corpus_id, sample.frame_path)) as file:
         return _frame(file.read(use_threads=False))
 
 

@@ -42,7 +42,7 @@ def scores_by_row(db: Session, scores: ScoreSet, snapshot: Snapshot) -> Scores:
     then = Snapshot(
         scores.corpus_id,
         scores.corpus_version,
-        snapshot.folder,
+        snapshot.blobs,
         db.scalars(parts.order_by(Part.first_row)).all(),
     )
     moved: Scores = np.append(values, np.nan)[pc.index_in(snapshot.ids, then.ids).fill_null(-1).to_numpy()]

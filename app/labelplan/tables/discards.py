@@ -1,0 +1,14 @@
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from labelplan.tables.base import Base
+
+
+class Discard(Base):
+    """A file or folder that must go. The row stays, since a machine that is off may still hold a copy."""
+
+    __tablename__ = "discards"
+
+    corpus_id: Mapped[str] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"), primary_key=True)
+    path: Mapped[str] = mapped_column(primary_key=True)
+    """Within the corpus's folder."""
