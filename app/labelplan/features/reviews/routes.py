@@ -1,10 +1,11 @@
-from labelplan.features.reviews import service
+from labelplan.features.reviews import reviewers, service
 from labelplan.features.reviews.progress import progress
 from labelplan.features.reviews.schemas import (
     ControlSetRequest,
     ControlSetResponse,
     MoreCoding,
     ProgressResponse,
+    ReviewerResponse,
     ReviewRequest,
     ReviewResponse,
 )
@@ -40,6 +41,12 @@ def get_review(call: Caller, review_id: str) -> ReviewResponse:
 def get_progress(call: Caller, review_id: str) -> ProgressResponse:
     """The gain curve, the recent yield, and how much of each sample is labelled."""
     return progress(call, call.get(Review, review_id))
+
+
+@router.get("/reviews/{review_id}/reviewers")
+def list_reviewers(call: Caller, review_id: str, paging: Paging) -> Page[ReviewerResponse]:
+    """Each reviewer's labels, checks, overturns and error rates, by name."""
+    return reviewers.list_reviewers(call, call.get(Review, review_id), paging)
 
 
 @router.post("/reviews/{review_id}/coding")

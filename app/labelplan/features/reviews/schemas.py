@@ -80,3 +80,31 @@ class ProgressResponse(ResponseModel):
     """Of the last 200 documents to be labelled."""
     samples: list[SampleProgress]
     """Every sample of the corpus, newest first."""
+
+
+class ErrorRate(ResponseModel):
+    """The limits are two-sided at 95%, and approximate. They meet if every label has been checked."""
+
+    estimate: float
+    low: float
+    high: float
+    drawn: int
+    """How many of the labels a proof's random rounds have checked."""
+
+
+class ReviewerResponse(ResponseModel):
+    reviewer: str | None
+    """Null stands for all labels that name no reviewer."""
+    labels: int
+    """Documents that the reviewer has labelled."""
+    final: int
+    checked: int
+    """First-pass positives and negatives whose documents have a final positive or negative."""
+    overturned: int
+    """Checks seek out errors, so this over `checked` is no error rate."""
+    stands_out: bool
+    """Whether checks overturn this reviewer more often than the others, by more than chance explains."""
+    error_rate: ErrorRate | None
+    """The share of first-pass positives and negatives that are wrong. Null until a random round draws one."""
+    positives_wrong: ErrorRate | None
+    negatives_wrong: ErrorRate | None

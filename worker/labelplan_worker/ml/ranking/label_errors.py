@@ -24,6 +24,7 @@ _BLOCK_ROWS = 16_384
 _ITERATIONS = 60
 # The team's log odds of a miss and of a false hit have normal priors, and so has each reviewer's departure.
 _USUAL_LOG_ODDS = logit([0.1, 0.02])
+_TEAM_SPREAD = 0.5
 _REVIEWER_SPREAD = 0.6
 _SLOPE_SPREAD = 3.0
 # A final label is this much evidence, in log odds, so no number of first-pass labels outweighs it.
@@ -86,7 +87,9 @@ class _Posterior:
         slopes = design.shape[1] - 1
         reviewers = readings.reviewers.max() + 1
         self.prior = np.concatenate([[0], np.ones(slopes), _USUAL_LOG_ODDS, np.zeros(2 * reviewers)])
-        self.spread = np.repeat([_SLOPE_SPREAD, 1, _REVIEWER_SPREAD], [1 + slopes, 2, 2 * reviewers])
+        self.spread = np.repeat(
+            [_SLOPE_SPREAD, _TEAM_SPREAD, _REVIEWER_SPREAD], [1 + slopes, 2, 2 * reviewers]
+        )
         # A higher score is never less likely to be relevant, and the team is right more often than not.
         free = (None, None)
         self.bounds = [free, *[(0.1, None)] * slopes, *[(None, 0)] * 2, *[free] * (2 * reviewers)]
