@@ -8,7 +8,7 @@ from labelplan.client import Client, File
 from labelplan.features.estimates.schemas import EstimateResponse
 from labelplan.features.forecasts.schemas import ForecastResponse
 from labelplan.features.labels.schemas import EntryResponse
-from labelplan.features.reviews.schemas import ControlSetResponse, ReviewResponse
+from labelplan.features.reviews.schemas import ControlSetResponse, ReviewerResponse, ReviewResponse
 from labelplan.features.samples.schemas import SampleResponse
 from labelplan.features.selections.schemas import SelectionResponse
 from labelplan.features.validations.schemas import Adoption, LabeledValidation
@@ -34,6 +34,9 @@ class ReviewClient(Client):
         if isinstance(coding, Mapping):
             return self.post(path, EntryResponse, json=_labels(coding) | options)
         return self.send(path, EntryResponse, {"file": coding}, options)
+
+    def reviewers(self, review_id: str) -> list[ReviewerResponse]:
+        return list(self.items(f"/v1/reviews/{review_id}/reviewers", ReviewerResponse))
 
     def estimate(self, review_id: str, sample_id: str, **params: Any) -> EstimateResponse:
         return self.get(f"/v1/reviews/{review_id}/estimate", EstimateResponse, sample_id=sample_id, **params)

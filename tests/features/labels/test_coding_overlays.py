@@ -156,3 +156,13 @@ def test_a_column_is_read_only_if_it_is_plainly_the_coding(tmp_path, name, heade
     else:
         received = read_overlay(*arguments)
         assert (received.file["value_column"], received.labels.ids_with(Code.POSITIVE)) == (column, ["A"])
+
+
+def test_a_validation_s_tagged_list_is_not_taken_for_its_coding(sqlite_api):
+    api = sqlite_api
+    review = api.review(api.corpus([{"id": f"D{number}"} for number in range(200)]))
+    api.label(review, {f"D{number}": True for number in range(60)})
+    validation = api.run(f"/v1/reviews/{review}/validations", json={"target_recall": 0.5, "size": 60})
+    tagged = api.get(validation["ids_url"], params={"format": "csv", "tag_column": "Responsive"}).content
+    path = f"/v1/validations/{validation['id']}/labels"
+    assert "value_column" in api.refused("POST", path, files={"file": ("list.csv", tagged)})

@@ -34,6 +34,8 @@ class Question:
 
     name: str
     coding: Json
+    of_sample: bool
+    """A search's results may all be relevant, but a random sample that says so is likelier a tagged list."""
 
     def could_hold(self, name: str, cells: pa.Array) -> bool:
         return headers.key(name) in _USUAL_HEADERS or self._resembles(name) or holds_codes(self.coding, cells)
@@ -54,7 +56,7 @@ class Question:
     def _is_plain(self, name: str, cells: pa.Array, is_tag: bool) -> bool:
         key = headers.key(name)
         if is_tag:
-            return key in _USUAL_HEADERS - {"tag"}
+            return not self.of_sample and key in _USUAL_HEADERS - {"tag"}
         if key in _USUAL_HEADERS or self._is_named(name) or (self._resembles(name) and name.isalpha()):
             return True
         return holds_codes(self.coding, cells) and not holds_codes(_YES_OR_NO, cells)

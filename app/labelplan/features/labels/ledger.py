@@ -72,11 +72,6 @@ def compare(db: Session, review: Review, received: Received) -> Comparison:
     return Comparison(received, before, review.ledger_position)
 
 
-def record(db: Session, review: Review, labels: Labels, key_id: str) -> LedgerEntry:
-    """Appends labels that need no reading, such as a validation's."""
-    return append(db, review, compare(db, review, Received(labels)), key_id)
-
-
 def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> LedgerEntry:
     """A first-pass label never replaces a final one. Each final label is a line, since each is a reading."""
     received = comparison.received

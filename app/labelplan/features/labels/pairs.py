@@ -28,6 +28,7 @@ class Known:
 
     ids: pa.Array
     place: str = "the corpus"
+    is_sample: bool = False
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,6 @@ from labelplan.loadfiles.tables import open_table
 from labelplan.tables.base import Json
 from labelplan.tables.reviews import Review
 
-__all__ = ["Known", "Received", "read_json", "read_overlay"]
-
 _LONGEST_NAME = 200
 
 
@@ -55,7 +53,7 @@ def read_overlay(
     known: Known,
     progress: Callable[[int, int], None],
 ) -> Received:
-    question = Question(review.name, review.coding)
+    question = Question(review.name, review.coding, known.is_sample)
     named = {"value_column": options.value_column, "reviewer_column": options.reviewer_column}
     with open_table(path, filename, options, limits, [options.id_column]) as table:
         columns = read_columns(table, options.id_column, named, question.could_hold, progress)

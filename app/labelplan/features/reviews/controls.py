@@ -16,12 +16,12 @@ def control_sets(db: Session, review: Review) -> Sequence[ControlSet]:
 
 
 def control_samples(db: Session, review: Review) -> list[Sample]:
-    """Oldest first. An extension is held out with the sample that it extends, and follows it here."""
+    """They come oldest first. An extension is held out with the sample that it extends."""
     seeds = select(Sample.seed).join(ControlSet).where(ControlSet.review_id == review.id).correlate(None)
     held = select(Sample).where(Sample.corpus_id == review.corpus_id, Sample.seed.in_(seeds))
     return list(db.scalars(held.order_by(Sample.id)))
 
 
 def control_ids(db: Session, review: Review) -> list[str]:
-    """The documents that must never train the review's model."""
+    """These documents must never train the review's model."""
     return list(dict.fromkeys(each for sample in control_samples(db, review) for each in sample.ids))

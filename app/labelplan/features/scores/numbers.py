@@ -14,7 +14,7 @@ _SPACES = " \u00a0\u202f"
 
 
 def read_numbers(cells: pa.Array) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """The values, NaN where there is none, and which cells are bad.
+    """Returns the values, NaN where there is none, and which cells are bad.
 
     Takes percentages where all are, and commas where some cell shows what they mark.
     """

@@ -11,7 +11,8 @@ from labelplan.certification.validation.verdicts import Value
 from labelplan.core.call import Call
 from labelplan.errors import InvalidInput, TooLarge
 from labelplan.features.labels.codes import Code
-from labelplan.features.labels.reading import Known, Received, read_json, read_overlay
+from labelplan.features.labels.pairs import Known
+from labelplan.features.labels.reading import Received, read_json, read_overlay
 from labelplan.features.labels.schemas import LabelsRequest, OverlayOptions
 from labelplan.features.validations import responses
 from labelplan.features.validations.files import FrozenSets
@@ -31,7 +32,7 @@ _VALUES: dict[int, Value] = {Code.POSITIVE: "positive", Code.NEGATIVE: "negative
 def add_labels(call: Call, validation: Validation, upload: Upload) -> LabeledValidation:
     """Store all or none. The slow work comes before the lock, and is redone if another got in first."""
     drawn = FrozenSets(call.blobs, validation).ids()
-    received = _read(call, validation, upload, Known(drawn, "this validation's draw"))
+    received = _read(call, validation, upload, Known(drawn, "this validation's draw", is_sample=True))
     if received.dry_run:
         return _apply(call, validation, drawn, received)[1]
     seen = validation.uploads, validation.decided_at
