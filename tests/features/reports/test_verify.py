@@ -98,7 +98,7 @@ def test_any_changed_value_fails_and_a_new_digest_saves_no_count_bound_or_id(fin
     trusted = {
         *("id", "corpus_id", "corpus_name", "review_name", "corpus_version", "ledger_position", "digest"),
         *("software_version", "generated_by", "ids_url", "population_url", "report_url"),
-        *("elsewhere", "draws_on_copies", "other_validations"),
+        *("elsewhere", "draws_on_copies", "proof_rounds", "stratify_by", "other_validations"),
     }
     sets = finished.sets()
     for path, forged in forgeries(finished.report()):

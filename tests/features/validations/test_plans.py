@@ -42,11 +42,11 @@ def test_a_forecast_sizes_the_sample(sqlite_api):
 def test_a_correction_does_not_discard_a_poor_forecast_but_finding_more_moves_it(sqlite_api):
     matter, made = forecast(sqlite_api, 5)
     matter.code(matter.ids[1:3], "neutral")
-    assert f"stale forecast {made['id']}" in matter.refusal(target_recall=0.8)
+    assert "stale forecast" in matter.refusal(target_recall=0.8)
     plan = matter.plan(0.8)
     assert plan["plan"]["expected_recall"] == made["planning_recall"]
     assert plan["plan"]["power"] < 0.05
-    assert f"stale forecast {made['id']}" in plan["statement"]
+    assert "stale forecast" in plan["statement"]
     assert "Review further" in matter.plan(0.8, expected_recall=0.95)["warnings"][0]
     matter.code(matter.relevant, "positive")
     assert matter.plan(0.8)["plan"]["power"] >= 0.8
@@ -61,6 +61,18 @@ def test_a_failed_validation_is_evidence_and_a_new_volume_dilutes_it(sqlite_api)
     assert plan["plan"]["power"] < 0.05
     sqlite_api.add(poor.corpus, [{"id": f"NEW{number}", "text": "more"} for number in range(400)])
     assert poor.plan()["evidence"]["recall_now"] == pytest.approx(failed["recall"]["estimate"] / 2)
+
+
+def test_a_running_proof_is_evidence_and_is_disclosed(matter):
+    api, review = matter.api, f"/v1/reviews/{matter.review}"
+    api.ok("PUT", f"{review}/proof", json={"target_recall": 0.75})
+    while not (proof := api.ok("GET", f"{review}/proof"))["rounds_counted"]:
+        ids = api.ok("GET", api.run(f"{review}/batches", json={"goal": "prove"})["ids_url"])["ids"]
+        labels = [{"id": each, "value": each in matter.relevant} for each in ids]
+        api.ok("POST", f"{review}/labels", json={"labels": labels, "final": True})
+    evidence = matter.plan()["evidence"]
+    assert (evidence["source"], evidence["recall"]) == ("proof", proof["recall"]["estimate"])
+    assert "running proof" in matter.draw(size=300).label()["statement"]
 
 
 def test_open_batches_and_draws_are_mentioned(matter):

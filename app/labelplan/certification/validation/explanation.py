@@ -66,7 +66,7 @@ _GROUPS = (
 )
 _SECOND_LOOK = (
     "As declared at the draw, each document whose label showed a mistake of the review was read again, and "
-    "the second label counts. That removes false hits, but is also a second chance to overlook a true one."
+    "the second label always counts. That removes false hits, but is another chance to overlook a true one."
 )
 _SENSITIVITY = (
     "The validators recognise as relevant at least {s} of the documents that the review missed, and are "

@@ -13,15 +13,15 @@ from labelplan.certification.validation.bounds import (
     reaches_targets,
     recall_bound,
 )
-from labelplan.certification.validation.protocol import PlannedStratum, ValidationTerms
+from labelplan.certification.validation.protocol import SIDES, PlannedStratum, ValidationTerms
 from labelplan.kit.schemas import ResponseModel
 from labelplan.stats import Count, failing_missed, hypergeometric, sequential_size
 from labelplan.stats.search import last_holding
 
-# The power is averaged over these quantiles of the errors in the production, paired with those among the
-# rejected documents in a scattered order.
+# The power is averaged over these quantiles of the errors in the production, paired in a scattered order
+# with those in the pile's smaller side.
 _PRODUCED_QUANTILES = (np.arange(8) + 0.5) / 8
-_REJECTED_QUANTILES = _PRODUCED_QUANTILES[[2, 7, 4, 1, 6, 3, 0, 5]]
+_OTHER_QUANTILES = _PRODUCED_QUANTILES[[2, 7, 4, 1, 6, 3, 0, 5]]
 
 
 class Expected(NamedTuple):
@@ -69,7 +69,7 @@ def prospects(
 def power_of(terms: ValidationTerms, strata: Sequence[PlannedStratum], expected: Expected) -> float:
     """Return the chance of passing, if the missed documents are spread evenly over the discard pile.
 
-    It is exact in the hits of the pile's last side, and averaged over quantiles of the other sides' errors.
+    It is exact in the hits of the pile's largest side, and averaged over quantiles of the others' errors.
     """
     N, n = _by_side(strata)
     found = round(N["produced"] * (expected.precision or 1))
@@ -93,13 +93,14 @@ def power_of(terms: ValidationTerms, strata: Sequence[PlannedStratum], expected:
     if terms.target_precision:
         guess = n["produced"] * (1 - terms.target_precision)
         precise = cdf("produced", last_holding(precision_slack, -1, n["produced"], guess, guess**0.5))
-    last = "unreviewed" if terms.design == "blind" else "discarded"
+    # Outside a blind design, the rejected side is empty.
+    other, last = sorted(("rejected", SIDES[terms.design][-1]), key=N.__getitem__)
     wrong = quantiles("produced", _PRODUCED_QUANTILES * precise)
-    points = Counter(zip(wrong, quantiles("rejected", _REJECTED_QUANTILES), strict=True))
+    points = Counter(zip(wrong, quantiles(other, _OTHER_QUANTILES), strict=True))
     chance = 0.0
     most = None
-    for (produced, rejected), weight in points.items():
-        most = _most_hits(terms, strata, {"produced": produced, "rejected": rejected}, last, most)
+    for (produced, hits), weight in points.items():
+        most = _most_hits(terms, strata, {"produced": produced, other: hits}, last, most)
         chance += cdf(last, most) * weight / len(wrong)
     return precise * chance
 

@@ -1,6 +1,5 @@
 """All that is fixed before a label is read, and the draw that follows from it."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -30,10 +29,6 @@ RULES: Final = 2
 _FURTHER_TERMS = ("rules", "target_precision", "sensitivity", "second_look")
 
 Sensitivity = Annotated[Rate, Field(ge=0.1)]
-
-
-def side_of(stratum: str) -> str:
-    return stratum.partition("-")[0]
 
 
 def apparent_target(target: float, sensitivity: float) -> float:
@@ -123,7 +118,12 @@ class NamedStratum(ResponseModel):
 
     @property
     def side(self) -> str:
-        return side_of(self.name)
+        return self.name.partition("-")[0]
+
+    @property
+    def group_number(self) -> int:
+        """It is 0 without `stratify_by`."""
+        return int(self.name.partition("-")[2] or 0)
 
     @property
     def is_produced(self) -> bool:
@@ -203,10 +203,6 @@ def commitment_text(protocol: ValidationProtocol, nonce: str) -> str:
     parts = [*claim, protocol.attempts, protocol.attempt, protocol.seed, nonce, *strata]
     if protocol.rules > 1:
         parts += [f"{name}={getattr(protocol, name)}" for name in _FURTHER_TERMS]
-    if protocol.stratify_by is not None:
-        # By their hash, since the text is printed within a shell command.
-        groups = json.dumps([protocol.stratify_by, *(each.group for each in protocol.strata)])
-        parts.append(f"groups={sha256(groups.encode()).hexdigest()}")
     return " ".join(map(str, parts))
 
 

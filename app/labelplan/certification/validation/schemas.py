@@ -11,7 +11,7 @@ from labelplan.certification.validation.verdicts import Outcome, Verdict
 from labelplan.kit.schemas import ResponseModel
 
 ValidationStatus = Literal["awaiting_labels", "passed", "failed"]
-RecallSource = Literal["request", "forecast", "validation", "halfway"]
+RecallSource = Literal["request", "forecast", "validation", "proof", "halfway"]
 
 
 class Expectation(Prospects):
@@ -92,6 +92,8 @@ class ValidationRecord(ValidationSummary):
     """Every other validation on the corpus, of any review, oldest first."""
     draws_on_copies: int
     """This tenant's validations on other corpora with exactly the same IDs, deleted ones included."""
+    proof_rounds: int = 0
+    """The random rounds that the review's running proof has drawn."""
     software_version: str
     ids_url: str
     population_url: str

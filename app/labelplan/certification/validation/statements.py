@@ -161,6 +161,8 @@ def _about_repeats(validation: ValidationFindings) -> Iterator[str]:
             f"{counted(len(similar), 'sample')} of their own, of which {passed:,} passed; if they ask "
             f"the same question, the confidence is only {confidence_in_words(left)}."
         )
+    if validation.proof_rounds:
+        yield "The confidence does not allow for the review's running proof, another chance at the claim."
     if validation.draws_on_copies:
         yield (
             f"The confidence does not allow for {counted(validation.draws_on_copies, 'sample')} drawn from "

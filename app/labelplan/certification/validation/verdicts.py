@@ -41,7 +41,7 @@ class StratumTally(NamedStratum):
 class GroupBounds(ResponseModel):
     """The limits for one value of `stratify_by`. Each holds on its own, and none decides anything."""
 
-    group: str
+    group: str | None
     population: int
     sample: int
     recall: RecallBound | None
@@ -114,13 +114,12 @@ def mistake(is_produced: bool) -> Value:
 
 
 def _by_group(protocol: ValidationProtocol, tallies: Sequence[StratumTally]) -> Iterator[GroupBounds]:
-    in_order = sorted(tallies, key=lambda each: each.name.partition("-")[2].zfill(3))
-    for group in dict.fromkeys(each.group for each in in_order if each.group is not None):
-        own = [each for each in tallies if each.group == group]
+    for number in sorted({each.group_number for each in tallies} - {0}):
+        own = [each for each in tallies if each.group_number == number]
         recall = recall_bound(protocol, counts_of(own))
         is_known = recall.found_low or any(each.positive for each in own)
         yield GroupBounds(
-            group=group,
+            group=own[0].group,
             population=sum(each.population for each in own),
             sample=sum(each.sample for each in own),
             recall=recall if is_known else None,

@@ -96,7 +96,7 @@ def _has_the_designs_strata(report: ValidationReport) -> bool:
     names = [each.name for each in report.strata]
     if report.stratify_by is None:
         return tuple(names) == SIDES[report.design] and all(each.group is None for each in report.strata)
-    is_grouped = all(each.side in SIDES[report.design] and each.group for each in report.strata)
+    is_grouped = all(each.side in SIDES[report.design] and each.group_number for each in report.strata)
     return is_grouped and len(set(names)) == len(names) and report.design != "sequential" and report.rules > 1
 
 

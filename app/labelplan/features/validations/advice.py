@@ -16,7 +16,7 @@ def statement(draw: SizedValidation) -> str:
     if not plan.can_pass:
         return f"{size}, and cannot pass."
     if plan.expected_recall_from == "halfway":
-        return f"{size}. Its chance of passing is unknown: no forecast or verdict tells the recall."
+        return f"{size}. Its chance of passing is unknown: nothing has measured the recall."
     source = "as you expect" if plan.expected_recall_from == "request" else f"by {_named(draw.evidence)}"
     if plan.power is None:
         return f"{size}. Recall is about {about(plan.expected_recall)}, {source}."
@@ -62,4 +62,4 @@ def warnings(
 
 
 def _named(known: Evidence | None) -> str:
-    return f"the {'stale ' * known.stale}{known.source} {known.id}" if known else "an assumption"
+    return f"the review's {'stale' if known.stale else 'latest'} {known.source}" if known else "an assumption"

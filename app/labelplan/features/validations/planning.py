@@ -58,7 +58,7 @@ def plan(
     recall, source = _expected_recall(terms, request, known)
     expected = Expected(recall, _expected_precision(terms, request, known_precision))
     sized_for = expected
-    is_rough = known is not None and source != "request" and (known.stale or source == "validation")
+    is_rough = known is not None and source != "request" and (known.stale or source != "forecast")
     if is_rough and recall <= terms.apparent_target:
         # No size has the power, so the plan shows how low the chance is at the usual one.
         sized_for = expected._replace(recall=_halfway(terms.apparent_target))
@@ -68,7 +68,7 @@ def plan(
         if known is None or source == "request" or request.size:
             raise
         raise InvalidInput(
-            f"{error.detail} That is by the {source} {known.id}; `expected_recall` or `size` overrides it."
+            f"{error.detail} That is by the latest {source}; `expected_recall` or `size` overrides it."
         ) from None
     expectation = Expectation(
         **dict(prospects(terms, planned, None if source == "halfway" else expected)),

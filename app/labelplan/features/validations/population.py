@@ -11,6 +11,7 @@ from labelplan.features.corpora.fields import field_name
 from labelplan.features.corpora.snapshot import Rows, Snapshot
 from labelplan.features.labels.codes import Code
 from labelplan.features.labels.ledger import current_labels
+from labelplan.features.proofs.record import rows_in_scope
 from labelplan.features.samples import strata
 from labelplan.features.samples.schemas import ByField, ByScores, StratifyBy
 from labelplan.features.validations.schemas import ValidationRequest
@@ -33,11 +34,6 @@ class Population:
     rows: dict[str, Rows]
     """The snapshot's rows of each stratum, by its name."""
     stratify_by: str | None
-
-
-def rows_in_scope(db: Session, review: Review, snapshot: Snapshot) -> Rows:
-    """Return every row that the claim covers."""
-    return np.arange(len(snapshot))
 
 
 def population_of(

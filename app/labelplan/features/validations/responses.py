@@ -25,6 +25,7 @@ from labelplan.features.validations.files import FrozenSets
 from labelplan.tables.audit import AuditEvent
 from labelplan.tables.base import Json
 from labelplan.tables.corpora import Corpus, Part
+from labelplan.tables.proofs import Round
 from labelplan.tables.reviews import Review
 from labelplan.tables.validations import DRAW_EVENT, LabelUpload, Validation
 
@@ -86,6 +87,7 @@ def describe(
     others = _others_on_corpus(call, validation)
     stale = list(_stale_reasons(call, validation))
     siblings = [each.verdict for each in others if each.verdict and each.review_id == validation.review_id]
+    rounds = select(func.count()).where(Round.review_id == validation.review_id)
     record = ValidationRecord(
         **dict(summarize(call, validation)),
         **validation.provenance,
@@ -109,6 +111,7 @@ def describe(
             for other in others
         ],
         draws_on_copies=_draws_on_copies(call, validation),
+        proof_rounds=call.db.execute(rounds).scalar_one(),
         ids_url=f"{validation.url}/ids",
         population_url=f"{validation.url}/population",
         report_url=f"{validation.url}/report",

@@ -54,9 +54,9 @@ class ValidationRequest(Body):
 
 
 class Evidence(ResponseModel):
-    """The review's latest forecast or verdict."""
+    """The review's latest forecast, verdict or counted round of its running proof."""
 
-    source: Literal["forecast", "validation"]
+    source: Literal["forecast", "validation", "proof"]
     id: str
     created_at: datetime
     recall: float

@@ -13,6 +13,7 @@ const RECALL_SOURCES = {
   request: "as you expect",
   forecast: "as forecast",
   validation: "by the last validation",
+  proof: "by the running proof",
 };
 
 function attemptsLeft({ attempt, attempts }) {
