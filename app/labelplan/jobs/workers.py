@@ -13,6 +13,8 @@ from labelplan.tables.jobs import WorkerRecord
 
 REMEMBERED_SECONDS = 3600
 """A worker that is restarting should not make the service refuse its methods."""
+CUDA = "cuda"
+"""Stands among the extras of a worker that has a GPU."""
 _EXTRAS = {"neural": "sentence_transformers", "umap": "umap"}
 
 
@@ -23,6 +25,12 @@ def installed_extras() -> list[str]:
 
 def seen_within(db: Session, seconds: float) -> Sequence[WorkerRecord]:
     return db.scalars(select(WorkerRecord).where(WorkerRecord.seen_at > Clock() - seconds)).all()
+
+
+def has_gpu(call: Call) -> bool:
+    """Whether a live worker of the `gpu` queue has one."""
+    live = seen_within(call.db, call.settings.lease_seconds)
+    return any("gpu" in each.queues and CUDA in each.extras for each in live)
 
 
 def why_unavailable(call: Call, queue: str, extra: str | None) -> str | None:

@@ -15,9 +15,10 @@ from labelplan.core.failures import DATABASE_DOWN
 from labelplan.core.runtime import Runtime
 from labelplan.jobs import cleanup, leases
 from labelplan.jobs.child import ChildWorker
-from labelplan.jobs.workers import REMEMBERED_SECONDS, installed_extras
+from labelplan.jobs.workers import CUDA, REMEMBERED_SECONDS, installed_extras
 from labelplan.kit.periodic import every
 from labelplan.tables.jobs import Job, WorkerRecord
+from labelplan_worker.ml.arrays import has_cuda
 from labelplan_worker.runtime.attempt import Handlers
 from labelplan_worker.runtime.runner import run_next
 
@@ -36,7 +37,8 @@ class Worker:
         guest: bool = False,
     ) -> None:
         self.runtime = runtime
-        self.claimant = leases.Claimant(worker_id, list(queues), installed_extras(), guest)
+        extras = [*installed_extras(), *([CUDA] if "gpu" in queues and has_cuda() else [])]
+        self.claimant = leases.Claimant(worker_id, list(queues), extras, guest)
         self.handlers = handlers
         self.stopping = Event()
         self._busy_since: float | None = None

@@ -6,6 +6,8 @@ from labelplan.features.selections.catalog import METHODS, REPRESENTATIONS
 MAX_HOURS = 12
 """Of one core, by the catalog's rough costs."""
 MAX_VECTOR_BYTES = 4 * 2**30
+GPU_SECONDS = 5
+"""A selection that takes one core less is not worth a place in the queue behind the encoders."""
 
 
 def check_selection(
@@ -32,6 +34,10 @@ def check_selection(
         f"size: picking {size:,} of {documents:,} documents by `{method}` on `{name}`",
         "Use a smaller `size`, fewer `dimensions`, or method `coverage` or `random`",
     )
+
+
+def repays_a_gpu(method: str, documents: int, size: int, dimensions: int) -> bool:
+    return METHODS[method].seconds(METHODS[method].looks_at(documents, size), size, dimensions) > GPU_SECONDS
 
 
 def check_dimensions(name: str, dimensions: int | None) -> None:

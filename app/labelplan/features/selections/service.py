@@ -5,7 +5,7 @@ from labelplan.errors import InvalidInput
 from labelplan.features.corpora.populations import resolve
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.selections import catalog
-from labelplan.features.selections.feasibility import check_selection
+from labelplan.features.selections.feasibility import check_selection, repays_a_gpu
 from labelplan.features.selections.params import SelectionParams
 from labelplan.features.selections.schemas import (
     Methods,
@@ -17,7 +17,7 @@ from labelplan.features.selections.schemas import (
 from labelplan.features.selections.staleness import is_stale
 from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
-from labelplan.jobs.workers import why_unavailable
+from labelplan.jobs.workers import has_gpu, why_unavailable
 from labelplan.kit.schemas import seed_or_fresh
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.selections import Selection
@@ -43,6 +43,9 @@ def start_selection(call: Call, corpus: Corpus, request: SelectionRequest) -> Jo
         check_selection(request.method, name, available, request.size, request.dimensions, corpus.dimensions)
     settled = request.model_copy(update={"representation": name, "seed": seed_or_fresh(request.seed)})
     params = SelectionParams(version=corpus.version, request=settled)
+    is_large = repays_a_gpu(request.method, available, request.size, corpus.dimensions or 0)
+    if name == "supplied" and is_large and has_gpu(call):
+        return jobs.submit(call, corpus.id, params, queue="gpu", extra="neural")
     return jobs.submit(call, corpus.id, params, queue=needs.queue, extra=needs.extra)
 
 
