@@ -8,8 +8,10 @@ to choose the model's constants, so only the others are run; a corpus's only tas
 
 A review labels a random sample and one document of each kind, then reads `find` batches, retraining after
 each. In every second review the sample is a control set. It asks for a forecast at five stages and goes on
-regardless. The peer reads the answer straight off the sample: the depth at which the target's share of its
-hits has been passed.
+regardless. With `--reviewers final` every label is right and final; with `flawless` they are right, but the
+forecast cannot know it; with `fallible` they miss 18% of the relevant documents and mark 2% of the others.
+Those reviews also get a forecast as if 100 doubtful labels had just been checked. The peer reads
+the answer straight off the sample: the depth at which the target's share of its hits has been passed.
 """
 
 import argparse
@@ -28,17 +30,18 @@ from xxhash import xxh64_intdigest
 from benchmarks.review import read_corpus
 from labelplan.features.forecasts.projection import Evidence, project
 from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResult, ReviewCounts, SampleUsed
-from labelplan.stats import hypergeometric
-from labelplan.stats.certification import failing_missed, size_allowing
-from labelplan.stats.gain_curves import PlacedSample
+from labelplan.stats.coding_errors import CodedDocuments
+from labelplan.stats.rate_by_rank import PlacedSample
 from labelplan_worker.ml.ranking.cross_validation import Coded, HeldOut
 from labelplan_worker.ml.ranking.featurizer import FIT_DOCUMENTS, Featurizer
+from labelplan_worker.ml.ranking.label_errors import out_of_fold_margins
 from labelplan_worker.ml.ranking.model import fit
 from labelplan_worker.ml.ranking.store import Store, write_store
 from labelplan_worker.ml.text.terms import MAX_CHARACTERS
 
 STAGES = (0.1, 0.35, 0.6, 0.8, 0.95)  # Shares found of the relevant documents outside the sample.
 REQUEST = ForecastRequest(target_recall=0.8, targets=[0.8, 0.9])
+MISS_RATE, FALSE_HIT_RATE, CHECKS = 0.18, 0.02, 100
 
 
 @dataclass
@@ -47,6 +50,8 @@ class Case:
     forecast: ForecastResult
     hit_depths: np.ndarray
     relevant: int
+    found: int
+    """Of those coded relevant, so many are."""
     read: int
     """Before the forecast, the sample apart."""
     found_later: np.ndarray | None = None
@@ -55,63 +60,89 @@ class Case:
     def reads_to(self, target: float) -> int:
         return int(np.searchsorted(self.found_later, math.ceil(target * self.relevant - 1e-9)))
 
-    def true_chance(self) -> float:
-        """Of passing after the advised reads, with the smallest sample that allows the advised hits."""
-        finish = self.forecast.split.cheapest
-        found = int(self.found_later[finish.review])
-        pile, failing = self.forecast.counts.documents - found, failing_missed(found, REQUEST.target_recall)
-        hits = min(finish.max_hits, failing - 1)
-        size = size_allowing(hits, pile, failing, 0.05, finish.validation)
-        return hypergeometric.cdf(hits, pile, self.relevant - found, size)
 
+@dataclass
+class Review:
+    store: Store
+    truth: np.ndarray
+    codes: np.ndarray
+    """Each document gets this code when it is first read."""
+    all_final: bool
+    sample: np.ndarray
+    control: bool
 
-def forecast_now(store: Store, truth: np.ndarray, sample: np.ndarray, trained: np.ndarray, read: np.ndarray):
-    held_out = HeldOut(store, Coded(trained, truth[trained]), Coded(sample, truth[sample]))
-    scores, depths = held_out.place(np.flatnonzero(~read))
-    scoring = "cross_fitted" if held_out.cross_fitted else "held_out"
-    evidence = Evidence(
-        ReviewCounts(documents=len(read), labeled=read.sum(), found=truth[read].sum(), unread=(~read).sum()),
-        int(truth[trained].sum()),
-        SampleUsed(id="", size=len(sample), hits=truth[sample].sum(), scoring=scoring, uncovered=0),
-        PlacedSample(
-            depths,
-            truth[sample],
-            np.full(len(sample), len(read) / len(sample)),
-            np.ones(len(sample), bool),
-            truth[read].sum(),
-        ),
-        scores,
-        points=[],
-        history=[],
-    )
-    return project(evidence, REQUEST), depths[truth[sample]]
+    def trained(self, order: np.ndarray) -> np.ndarray:
+        return order if self.control else np.append(self.sample, order)
+
+    def margins(self, codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return out_of_fold_margins(self.store, rows, codes[rows], np.ones(len(rows)))
+
+    def forecast(self, stage: float, order: np.ndarray, checks: int) -> Case:
+        sample, trained, read = self.sample, self.trained(order), np.append(self.sample, order)
+        final = np.full(len(self.truth), self.all_final)
+        if checks:
+            ranked = trained[np.argsort(self.margins(self.codes, trained))]
+            final[ranked[self.codes[ranked]][: checks // 2]] = True
+            final[ranked[~self.codes[ranked]][-checks // 2 :]] = True
+        codes = np.where(final, self.truth, self.codes)
+        unread = np.setdiff1d(np.arange(len(codes)), read)
+        held_out = HeldOut(self.store, Coded(trained, codes[trained]), Coded(sample, codes[sample]))
+        scores, depths = held_out.place(unread)
+        by_row = np.zeros(len(codes))
+        by_row[sample] = scores
+        if not self.all_final:
+            by_row[trained] = np.nan_to_num(self.margins(codes, trained))
+        dry_spell = int((codes[order[:1:-1]].cumsum() == 0).sum())
+        weights, found = np.full(len(sample), len(codes) / len(sample)), codes[read].sum()
+        scoring = "cross_fitted" if held_out.cross_fitted else "held_out"
+        evidence = Evidence(
+            ReviewCounts(documents=len(codes), labeled=len(read), found=found, unread=len(unread)),
+            int(codes[trained].sum()),
+            SampleUsed(id="", size=len(sample), hits=codes[sample].sum(), scoring=scoring, uncovered=0),
+            PlacedSample(depths, codes[sample], final[sample], weights, weights > 0, found, dry_spell),
+            scores,
+            CodedDocuments(
+                by_row[read], np.where(self.all_final, -1, self.codes[read]), np.where(final, codes, -1)[read]
+            ),
+            points=[],
+            history=[],
+        )
+        true_hits = int((codes & self.truth)[read].sum())
+        told = project(evidence, REQUEST)
+        return Case(stage, told, depths[codes[sample]], int(self.truth.sum()), true_hits, len(order))
 
 
 def simulate(
-    store: Store, truth: np.ndarray, size: int, control: bool, rng: np.random.Generator
+    store: Store, truth: np.ndarray, size: int, control: bool, reviewers: str, rng: np.random.Generator
 ) -> list[Case]:
-    sample, read = rng.choice(len(truth), size, replace=False), np.zeros(len(truth), bool)
-    read[sample] = True
+    fallible = reviewers == "fallible"
+    codes = truth ^ (rng.random(len(truth)) < fallible * np.where(truth, MISS_RATE, FALSE_HIT_RATE))
+    review = Review(
+        store, truth, codes, reviewers == "final", rng.choice(len(truth), size, replace=False), control
+    )
+    read = np.isin(np.arange(len(truth)), review.sample)
     outside, stages, cases = truth[~read].sum(), list(STAGES), []
-    order = np.array([rng.choice(np.flatnonzero(~read & (truth == kind))) for kind in (True, False)])
+    order = np.array(
+        [rng.choice(np.flatnonzero(~read & (truth == kind) & (codes == kind))) for kind in (1, 0)]
+    )
     read[order] = True
-    while stages or any(len(order) < case.read + case.forecast.split.cheapest.review for case in cases):
-        trained, share = order if control else np.append(sample, order), truth[order].sum() / outside
-        if passed := [stage for stage in stages if share >= stage]:
+    while stages:
+        passed = [stage for stage in stages if truth[order].sum() / outside >= stage]
+        if passed and codes[review.trained(order)].sum() >= 2:
             stages = stages[len(passed) :]
-            asked = forecast_now(store, truth, sample, trained, read)
-            cases.append(Case(passed[-1], *asked, int(truth.sum()), len(order)))
-        unread = np.flatnonzero(~read)
-        scores = fit(store, trained, truth[trained]).score_all(store)[unread]
+            cases += [review.forecast(passed[-1], order, checks) for checks in {0, CHECKS * fallible}]
+        unread, trained = np.flatnonzero(~read), review.trained(order)
+        scores = fit(store, trained, codes[trained]).score_all(store)[unread]
         batch = unread[np.argsort(-scores)[: max(10, len(order) // 6)]]
-        read[batch], order = True, np.append(order, batch)
+        read[batch] = True
+        order = np.append(order, batch)
     for case in cases:
-        case.found_later = case.forecast.counts.found + np.append(0, truth[order[case.read :]].cumsum())
+        case.found_later = case.found + np.append(0, (truth & codes)[order[case.read :]].cumsum())
     return cases
 
 
 def reviews_of(
-    path: Path, sample_size: int, turns: Iterator[bool], rng: np.random.Generator
+    path: Path, options: argparse.Namespace, turns: Iterator[bool], rng: np.random.Generator
 ) -> list[list[Case]]:
     documents = read_corpus(path, 0, sys.maxsize)
     counts = Counter(label for document in documents for label in document["labels"])
@@ -122,14 +153,17 @@ def reviews_of(
         write_store(
             Path(folder), [Featurizer.fit(texts, len(texts), texts[:FIT_DOCUMENTS]).transform(texts)], keys
         )
-        store, size = Store(Path(folder)), min(sample_size, len(texts) // 5)
+        store, size = Store(Path(folder)), min(options.sample, len(texts) // 5)
+        truths = [
+            np.array([label in each["labels"] for each in documents]) for _, label in tasks[1::2] or tasks
+        ]
         return [
-            simulate(store, np.array([label in each["labels"] for each in documents]), size, next(turns), rng)
-            for _, label in tasks[1::2] or tasks
+            simulate(store, each, size, next(turns), options.reviewers, rng)
+            for each in truths[: options.tasks]
         ]
 
 
-def report(name: str, cases: list[Case]) -> None:
+def report(name: str, cases: list[Case], *, fallible: bool) -> None:
     """Errors are of the whole review's reads, those before the forecast included, since none may be left."""
     ours, peers, inside, over = [], [], [], []
     for case in cases:
@@ -140,7 +174,12 @@ def report(name: str, cases: list[Case]) -> None:
             peers.append(math.log((case.read + peer) / (case.read + actual)))
             inside.append(told.low <= actual <= told.high)
             over.append(actual > told.high)
-    recalls = [(case.forecast.recall, case.forecast.counts.found / case.relevant) for case in cases]
+    recalls = [(case.forecast.recall, case.found / case.relevant) for case in cases]
+    as_coded = [
+        (case.forecast.first_pass.recall_as_coded, case.found / case.relevant)
+        for case in cases
+        if case.forecast.first_pass
+    ]
     factors = np.exp([np.quantile(np.abs(each), [0.5, 0.9]) for each in (ours, peers)]).ravel()
     cells = [
         *(f"{value:.2f}" for value in (*factors, math.exp(np.mean(ours)))),
@@ -148,9 +187,10 @@ def report(name: str, cases: list[Case]) -> None:
         f"{np.mean(over):.0%}",
         f"{100 * np.mean([abs(told.expected - true) for told, true in recalls]):.1f}",
         f"{np.mean([told.low <= true <= told.high for told, true in recalls]):.0%}",
-        f"{np.mean([case.forecast.split.cheapest.chance_of_passing for case in cases]):.0%}",
-        f"{np.mean([case.true_chance() for case in cases]):.0%}",
+        f"{100 * np.mean([abs(told.expected - true) for told, true in as_coded]):.1f}" if as_coded else "",
     ]
+    # These simulated reviews make no checks, so reading alone may never reach a target.
+    cells[:7] = [""] * 7 if fallible else cells[:7]
     print(f"{name:20}{len(cases):6}", *(f"{cell:>9}" for cell in cells))
 
 
@@ -158,12 +198,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--sample", type=int, default=1_500, help="at most a fifth of the corpus")
+    parser.add_argument("--reviewers", choices=["final", "flawless", "fallible"], default="final")
+    parser.add_argument("--tasks", type=int, help="the most of each corpus")
     options, rng = parser.parse_args(), np.random.default_rng(0)
     turns = cycle([True, False])
-    reviews = [review for path in options.corpora for review in reviews_of(path, options.sample, turns, rng)]
+    reviews = [review for path in options.corpora for review in reviews_of(path, options, turns, rng)]
     cases = [case for review in reviews for case in review]
     print(f"{len(reviews)} reviews. Errors: a factor for reads to 80% and 90% recall, points for recall.")
-    heads = "median 90th peer-med peer-90th bias in-range above recall in-range pass-told pass-true"
+    heads = "median 90th peer-med peer-90th bias in-range above recall in-range as-coded"
     print(f"{'':20}{'cases':>6}", *(f"{head:>9}" for head in heads.split()))
     groups = {
         "all": cases,
@@ -173,12 +215,14 @@ def main() -> None:
         "50 hits or more": [case for case in cases if case.forecast.sample.hits >= 50],
         "control set": [case for case in cases if case.forecast.sample.scoring == "held_out"],
         "cross-fitted": [case for case in cases if case.forecast.sample.scoring == "cross_fitted"],
+        "after checks": [case for case in cases if getattr(case.forecast.first_pass, "checked", 0)],
+        "before checks": [case for case in cases if getattr(case.forecast.first_pass, "checked", 1) == 0],
         "told to validate": [case for case in cases if case.forecast.advice.action == "validate"],
     }
     for name, group in groups.items():
         if group:
-            report(name, group)
-    early = sum(case.reads_to(REQUEST.target_recall) > 0 for case in groups["told to validate"])
+            report(name, group, fallible=options.reviewers == "fallible")
+    early = sum(case.found < REQUEST.target_recall * case.relevant for case in groups["told to validate"])
     print(f"Told to validate while under the target: {early}")
 
 

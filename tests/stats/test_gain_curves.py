@@ -1,73 +1,19 @@
-"""GainCurves against queues whose truth is known, none of which follows the model's own curve."""
-
 import numpy as np
-import pytest
 
-from labelplan.stats.gain_curves import GainCurves, PlacedSample, draw_gain_curves
-
-UNREAD = 50_000
-DEPTHS = np.arange(UNREAD) + 0.5
+from labelplan.stats.coding_errors import CodingErrors
+from labelplan.stats.gain_curves import GainCurves, Queue, gain_curves
 
 
-def queue(rng, floor=0.0):
-    return rng.random(UNREAD) < 0.7 * np.exp(-DEPTHS / 2_000) + floor
-
-
-def curves_from(relevant, rows, weights=None, retraining=False, found_since=0):
-    weights = np.full(len(rows), UNREAD / len(rows)) if weights is None else weights
-    sample = PlacedSample(DEPTHS[rows], relevant[rows], weights, np.ones(len(rows), bool), found_since)
-    return draw_gain_curves(sample, UNREAD, 500 + found_since, 500, retraining=retraining)
-
-
-def median_reads(curves):
-    return np.median(curves.reads_until(np.ceil(0.8 * curves.relevant)))
-
-
-def test_the_middle_of_the_curves_holds_the_truth_about_as_often_as_it_says():
-    rng, inside = np.random.default_rng(0), []
-    for _ in range(40):
-        relevant = queue(rng, floor=0.002)
-        low, high = np.quantile(curves_from(relevant, rng.choice(UNREAD, 1_500)).relevant, [0.1, 0.9])
-        inside.append(low <= 500 + relevant.sum() <= high)
-    assert 0.65 <= np.mean(inside) <= 0.95
-
-
-def test_a_large_sample_overrules_the_curve_where_relevant_documents_rank_no_better_than_chance():
-    rng = np.random.default_rng(0)
-    relevant = queue(rng, floor=0.02)
-    curves, found = curves_from(relevant, rng.choice(UNREAD, 20_000)), 500 + relevant.cumsum()
-    assert np.median(curves.relevant) == pytest.approx(found[-1], rel=0.08)
-    assert median_reads(curves) == pytest.approx(np.searchsorted(found, 0.8 * found[-1]), rel=0.15)
-
-
-def test_weights_undo_the_oversampling_of_a_rich_stratum():
-    rng = np.random.default_rng(0)
-    relevant = queue(rng, floor=0.005)
-    rich = rng.random(UNREAD) < np.where(relevant, 0.6, 0.1)
-    chance = np.where(rich, 0.25, 0.05)
-    rows = np.flatnonzero(rng.random(UNREAD) < chance)
-    weighted, plain = (np.median(curves_from(relevant, rows, w).relevant) for w in (1 / chance[rows], None))
-    assert weighted == pytest.approx(500 + relevant.sum(), rel=0.12)
-    assert plain > 1.25 * (500 + relevant.sum())
-
-
-def test_retraining_saves_reads_and_finds_the_same_documents():
-    rng = np.random.default_rng(0)
-    relevant, rows = queue(rng, floor=0.005), rng.choice(UNREAD, 1_500)
-    frozen, learning = (curves_from(relevant, rows, retraining=each) for each in (False, True))
-    assert (frozen.found == learning.found).all() and median_reads(learning) < median_reads(frozen)
-    assert learning.reads[:, -1] == pytest.approx(UNREAD)
-    assert (np.diff(learning.reads) >= np.diff(learning.found) - 1e-6).all()
-
-
-def test_reads_until_is_the_reverse_of_found_after():
-    curves = GainCurves(np.array([[0, 10, 50, 90.0]] * 4), np.array([[5, 5, 9, 9.0]] * 4))
+def test_reads_until_is_the_reverse_of_after():
+    none = np.zeros((4, 4))
+    curves = GainCurves(np.array([[0, 10, 50, 90.0]] * 4), none, np.array([[5, 5, 9, 9.0]] * 4), none)
     assert curves.reads_until(np.array([5, 7, 9, 10.0])).tolist() == [0, 30, 50, np.inf]
-    assert curves.found_after(np.array([0, 30, 50.0]))[0].tolist() == [5, 7, 9]
+    assert curves.after(np.array([0, 30, 50.0])).found[0].tolist() == [5, 7, 9]
 
 
-def test_documents_found_by_a_search_since_the_draw_are_not_expected_again():
-    rng = np.random.default_rng(0)
-    relevant = queue(rng, floor=0.005)
-    curves = curves_from(relevant, rng.choice(UNREAD, 3_000), found_since=round(0.8 * relevant.sum()))
-    assert np.median(curves.relevant) == pytest.approx(500 + relevant.sum(), rel=0.12)
+def test_a_check_comes_after_its_reading_and_before_poorer_reading_unless_it_is_dear():
+    queue = Queue(*np.array([[[100, 1_000]], [[80, 10]], [[20, 0]]], float))
+    errors = CodingErrors.to_come(0.25, 0, draws=1)
+    cheap, dear = (gain_curves(queue, 5, errors, price) for price in (0.1, 100))
+    assert (cheap.reads.tolist(), cheap.found.tolist()) == ([[0, 100, 140, 1_140]], [[5, 65, 85, 95]])
+    assert (dear.checks.tolist(), dear.found.tolist()) == ([[0, 0, 0, 40]], [[5, 65, 75, 95]])

@@ -34,7 +34,7 @@ class Effort:
 
 @dataclass(frozen=True, slots=True)
 class Rates:
-    """Money is in any one currency. Samples, training and validation are read at `expert_hourly_rate`.
+    """Money is in any one currency. Samples, training, checks and proofs are read at `expert_hourly_rate`.
 
     Ranges let the pace differ by `pace_spread` either way: by default 40 to 50 documents an hour.
     """
@@ -61,6 +61,11 @@ class Rates:
     def price(self, *, expert: bool = False) -> float:
         """The cost of one document."""
         return ((expert and self.expert_hourly_rate) or self.hourly_rate) / self.documents_per_hour
+
+    @property
+    def expert_premium(self) -> float:
+        """An expert's price over a reviewer's."""
+        return self.price(expert=True) / self.price()
 
     def effort(self, documents: Range, *, expert: bool = False) -> Effort:
         return self.effort_costing(documents, documents.scaled(self.price(expert=expert)))

@@ -7,11 +7,12 @@ from labelplan.features.forecasts.history import heuristics_of
 from labelplan.features.forecasts.projection import Evidence, project
 from labelplan.features.forecasts.schemas import ForecastRequest, HistoryPoint, ReviewCounts, SampleUsed
 from labelplan.stats import CurvePoint
-from labelplan.stats.gain_curves import PlacedSample
+from labelplan.stats.coding_errors import CodedDocuments
+from labelplan.stats.rate_by_rank import PlacedSample
 
 
 def evidence(unread, found, relevant, points=()):
-    """A sample spread evenly over the queue, best first."""
+    """A sample spread evenly over the queue, best first. Every label is final."""
     size, labeled = len(relevant), found + len(relevant)
     depths = (np.arange(size) + 0.5) * unread / size
     return Evidence(
@@ -21,11 +22,13 @@ def evidence(unread, found, relevant, points=()):
         PlacedSample(
             depths.round(),
             np.array(relevant, bool),
+            np.ones(size, bool),
             np.full(size, (unread + labeled) / size),
             np.ones(size, bool),
             0,
         ),
         -depths,
+        CodedDocuments(-depths, np.full(size, -1, np.int8), np.array(relevant, np.int8)),
         list(points),
         [],
     )
@@ -88,6 +91,6 @@ def test_heuristics(curve, expected):
     assert (signs.recent_yield, signs.knee_ratio, signs.knee_reached) == pytest.approx(expected)
 
 
-def test_a_finish_that_allows_no_hit_is_not_doomed_by_finding_fewer_than_expected():
+def test_a_small_validation_is_not_doomed_by_finding_fewer_than_expected():
     answer = project(evidence(300, 48, [True] * 33 + [False] * 267), ForecastRequest(expert_hourly_rate=240))
-    assert answer.split.cheapest.max_hits == 0 and answer.split.cheapest.chance_of_passing > 0.8
+    assert answer.split.cheapest.chance_of_passing > 0.8

@@ -18,7 +18,7 @@ def test_plan_is_the_apis_for_numbers_as_people_type_them(console):
     expect(console.field("Documents in the corpus")).to_have_value("60,000")
     expect(console.field("Recall target")).to_have_value("75%")
     console.shows(f"Draw {plan['validation']['documents']['expected']:,.0f} documents")
-    console.shows(f"no more than {plan['max_hits']} ")
+    console.shows(f"expected to cost ${plan['running_proof']['total']['cost']['expected']:,.0f} in all")
 
     assert f"${plan['curve'][-1]['cost']:,.0f}" in console.read_chart("Cost by recall target", "End")
     console.assert_usable()

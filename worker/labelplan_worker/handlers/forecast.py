@@ -3,56 +3,65 @@
 import numpy as np
 
 from labelplan import __version__
+from labelplan.features.forecasts.coding import coded_documents, dry_spell
 from labelplan.features.forecasts.history import history_of
 from labelplan.features.forecasts.params import ForecastParams
 from labelplan.features.forecasts.projection import Evidence, project
+from labelplan.features.forecasts.proved import proved_recall
 from labelplan.features.forecasts.sampling import basis_of, since_draw
 from labelplan.features.forecasts.schemas import ReviewCounts, SampleUsed, Scoring
 from labelplan.features.labels.codes import Code
-from labelplan.features.scores.lookup import scores_by_row
-from labelplan.stats.gain_curves import PlacedSample
-from labelplan.tables.corpora import Corpus
+from labelplan.stats.rate_by_rank import PlacedSample
 from labelplan.tables.forecasts import Forecast
-from labelplan.tables.reviews import Review
 from labelplan_worker.ml.ranking.cross_validation import Coded, HeldOut, depths_in
-from labelplan_worker.pipelines.training_data import ranking_features, training_set
+from labelplan_worker.ml.ranking.label_errors import out_of_fold_margins
+from labelplan_worker.pipelines.review_state import read_state
+from labelplan_worker.pipelines.training_data import ranking_features
 from labelplan_worker.runtime.attempt import Attempt, Finish, storing
 
 
 def run(job: Attempt) -> Finish:
     params = job.params(ForecastParams)
     request = params.request
+    state = read_state(job, params.review_id)
+    review, snapshot = state.review, state.snapshot
     with job.read() as db:
-        # The review first, so that the corpus holds every document that it has labelled.
-        review = db.get_one(Review, params.review_id)
-        corpus = db.get_one(Corpus, job.corpus_id)
-    snapshot = job.snapshot(corpus.version)
-    with job.read() as db:
-        basis = basis_of(db, job.runtime.blobs, corpus, review, request.sample_id)
+        basis = basis_of(db, job.runtime.blobs, state.corpus, review, request.sample_id)
         sample = Coded(snapshot.rows_of(basis.sample.ids, "sample_id"), basis.relevant)
-        weights, history = np.array(basis.sample.weights), history_of(db, review)
+        weights = np.array(basis.sample.weights)
+        history = history_of(db, review)
         fresh, found_since = since_draw(db, job.runtime.blobs, review, basis)
-        training = Coded(*training_set(db, review, snapshot))
-        theirs = scores_by_row(db, basis.platform_scores, snapshot) if basis.platform_scores else None
-    unread = np.flatnonzero(basis.labels.codes_of(snapshot.ids) == Code.UNCODED)
+        dry = dry_spell(db, review, snapshot.version, basis.labels)
+        proved = proved_recall(db, job.runtime.blobs, state.corpus, review)
+    unread = np.flatnonzero(state.labels.codes == Code.UNCODED)
 
     scoring: Scoring = "platform"
-    if theirs is None:
-        held_out = HeldOut(ranking_features(job, snapshot), training, sample)
+    if basis.platform_scores is None or state.platform_scores is None:
+        store = ranking_features(job, snapshot)
+        held_out = HeldOut(store, Coded(state.trained, state.relevant), sample)
         scoring = "cross_fitted" if held_out.cross_fitted else "held_out"
         scores, depths = held_out.place(unread, job.stage("scoring the sample"))
         points = held_out.learning_points(weights, job.stage("tracing the learning curve"))
+        by_row = np.full(len(snapshot), np.nan)
+        by_row[sample.rows] = scores
+        if not state.lines.final.all():
+            progress = job.stage("looking for coding errors")
+            by_row[state.trained] = out_of_fold_margins(
+                store, state.trained, state.relevant, state.weights, progress
+            )
     else:
+        by_row = state.platform_scores.astype(float)
         # Batches serve unscored documents last.
-        theirs = np.where(np.isnan(theirs), -np.inf, theirs)
-        scores, depths, points = theirs[sample.rows], depths_in(theirs[unread], theirs[sample.rows]), []
+        ranked = np.nan_to_num(by_row, nan=-np.inf)
+        scores = ranked[sample.rows]
+        depths, points = depths_in(ranked[unread], scores), []
 
     job.stage("forecasting")
     evidence = Evidence(
         counts=ReviewCounts(
             documents=len(snapshot), labeled=len(basis.labels), found=review.positive, unread=len(unread)
         ),
-        trained=int(training.relevant.sum()),
+        trained=int(state.relevant.sum()),
         used=SampleUsed(
             id=basis.sample.id,
             size=basis.sample.size,
@@ -61,12 +70,16 @@ def run(job: Attempt) -> Finish:
             scoring=scoring,
             uncovered=basis.uncovered,
         ),
-        sample=PlacedSample(depths, sample.relevant, weights, fresh, found_since),
+        sample=PlacedSample(
+            depths, sample.relevant, state.labels.final[sample.rows], weights, fresh, found_since, dry
+        ),
         scores=scores,
+        coded=coded_documents(state.lines, snapshot.ids, by_row),
         points=points,
         history=history,
         has_platform_scores=basis.platform_scores_id is not None,
         draws=params.draws,
+        proved=proved,
     )
     result = project(evidence, request)
     provenance = {

@@ -154,7 +154,7 @@ def lift(request: LiftRequest) -> LiftResponse:
         statement=f"With {wording.given(request.confidence)} confidence, "
         f"{wording.limits(told.gain.low, told.gain.high, 'two')} of the relevant documents (estimate "
         f"{wording.about(told.gain.estimate)}) lie in the top {top} of {wording.counted(len(rows), 'band')}, "
-        f"or about {wording.about(told.depth)} of all documents.",
+        f"or about {wording.about(told.depth)} of all documents, taking the sample's labels as correct.",
     )
 
 

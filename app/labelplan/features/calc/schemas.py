@@ -70,7 +70,7 @@ class RateFields(Body):
     currency: Annotated[str, Field(max_length=4)] = ""
     """Its symbol or code, such as $ or CHF, for the statements and the printed plan."""
     expert_hourly_rate: Factor | None = None
-    """For samples, training and validation. By default, `hourly_rate`."""
+    """For samples, training, checks and proofs. By default, `hourly_rate`."""
     documents_per_hour: Factor = 45
     pace_spread: Annotated[float, Field(ge=0, le=0.9), Number] = 1 / 9
     """How far the pace may differ either way. The defaults give 40 to 50 documents an hour."""

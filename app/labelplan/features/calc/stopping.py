@@ -89,7 +89,7 @@ def _sequential(request: SequentialStopping) -> StoppingResponse:
         guarantee="conservative",
         confidence=level,
         statement=f"With {wording.given(level)} confidence, however often the count was checked, recall is "
-        f"at least {wording.at_least(result.low)}, {outlook}.",
+        f"at least {wording.at_least(result.low)}, {outlook}, taking the sample's labels as correct.",
     )
 
 
@@ -117,5 +117,5 @@ def _qbcb(request: QbcbStopping) -> StoppingResponse:
         confidence=level,
         statement=f"{'Since' if stop else 'Once'} the review has met {max(needed, request.met):,} of the "
         f"{positives:,} sampled relevant documents, {claim}, provided that the sample did not steer "
-        "the review.",
+        "the review, and taking its labels as correct.",
     )

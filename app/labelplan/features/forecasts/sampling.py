@@ -51,7 +51,11 @@ def basis_of(db: Session, blobs: Blobs, corpus: Corpus, review: Review, sample_i
     sample, uncovered = _first_usable(blobs, corpus, labels, samples, named=sample_id is not None)
     used = theirs if sample in controls else None
     if used is None:
-        _check_model(db, corpus, review, labels)
+        try:
+            _check_model(db, corpus, review, labels)
+        except InvalidInput as lack:
+            remedy = f" To forecast a platform's scores, name a control set: POST {review.url}/control-sets."
+            raise InvalidInput(lack.detail + remedy * bool(theirs)) from None
     elif not review.positive:
         raise InvalidInput("No document is coded relevant yet. Review a batch, then ask again.")
     relevant = labels.codes_of(sample.ids) == Code.POSITIVE

@@ -11,7 +11,7 @@ from labelplan.stats import CurvePoint, Effort, Range
 from labelplan.stats.finishing import check_target
 
 Scoring = Literal["held_out", "cross_fitted", "platform"]
-Action = Literal["review", "validate"]
+Action = Literal["review", "check", "validate", "proved"]
 Target = Annotated[OpenRate, AfterValidator(check_target)]
 
 
@@ -26,6 +26,10 @@ class ForecastRequest(RateFields, Question):
     """The chance of passing for which the validation is sized."""
     attempts: Annotated[int, Field(ge=1, le=100), Number] = 1
     """How many validations you will declare. Once the review has one, this and `confidence` are its."""
+    miss_rate: Rate | None = None
+    """The share of the relevant documents that the first pass rejects. By default it is estimated."""
+    false_hit_rate: Rate | None = None
+    """The share of the other documents that it codes relevant. By default it is estimated."""
     sample_id: str | None = None
     """By default, the largest fully labelled sample that covers the unread documents."""
     retraining: bool | None = None
@@ -57,15 +61,18 @@ class SampleUsed(ResponseModel):
 
 
 class Finishing(ResponseModel):
-    """Read `review` more documents, then draw an elusion sample of `validation`."""
+    """Read `review` more documents, check `check`, then draw a default validation of about `validation`."""
 
     review: int
+    check: int = 0
     expected_recall: float
     validation: int
-    max_hits: int
+    max_hits: int | None = None
+    """Only a forecast that planned an elusion sample, in release 1.0.0, has it."""
     chance_of_passing: float
     """Allowing for the forecast's own uncertainty."""
     review_cost: float
+    check_cost: float = 0
     validation_cost: float
     cost: float
 
@@ -74,7 +81,7 @@ class Split(ResponseModel):
     cheapest: Finishing | None
     """Null if no sample within the limit could prove the target."""
     options: list[Finishing]
-    """By `review`, with the cheapest among them."""
+    """They are in order of effort, with the cheapest among them."""
 
 
 class ToTarget(ResponseModel):
@@ -82,7 +89,7 @@ class ToTarget(ResponseModel):
     chance_reached: float
     """It is the chance that recall is at the target already."""
     review: Effort
-    """Still to read before recall gets there. Proving it takes `finish`."""
+    """This much reading and checking gets recall there. Proving it takes `finish`."""
     next_relevant_cost: float | None
     """Of one more relevant document, once there."""
     finish: Finishing | None
@@ -123,8 +130,34 @@ class Heuristics(ResponseModel):
     knee_reached: bool
 
 
+class FirstPass(ResponseModel):
+    """The errors of the labels that are not final."""
+
+    checked: int
+    """So many first-pass labels have since been given a final one."""
+    miss_rate: Range
+    false_hit_rate: Range
+    misses: Range
+    """These relevant documents still stand rejected."""
+    false_hits: Range
+    """These documents are still coded relevant, and are not."""
+    recall_as_coded: Range
+    """Recall would be this if every code were right."""
+
+
+class Proved(ResponseModel):
+    """The highest recall that the running proof, or a passed validation that is not stale, proves."""
+
+    by: Literal["proof", "validation"]
+    url: str
+    recall: float
+    confidence: float
+
+
 class Advice(ResponseModel):
     action: Action
+    check_first: int = 0
+    """Check so many labels before all else, since their errors are unmeasured and decide the forecast."""
     statement: str
     heuristics: Heuristics
 
@@ -137,9 +170,13 @@ class ForecastResult(ResponseModel):
     sample: SampleUsed
     retraining: bool
     relevant: Range
-    """In the whole corpus, taking the coding so far as correct."""
+    """They are counted in the whole corpus."""
     recall: Range
     """This is the recall now."""
+    precision: Range | None = None
+    first_pass: FirstPass | None = None
+    """It is null if every label is final."""
+    proved: Proved | None = None
     planning_recall: float
     """A cautious value of `recall`, by which a validation drawn now is sized."""
     next_relevant: Effort | None

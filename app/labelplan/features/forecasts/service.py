@@ -1,7 +1,10 @@
 from labelplan.core.call import Call
+from labelplan.errors import InvalidInput
 from labelplan.features.corpora.lookup import sample_for
+from labelplan.features.forecasts import statements
 from labelplan.features.forecasts.latest import platform_scores_id
 from labelplan.features.forecasts.params import ForecastParams
+from labelplan.features.forecasts.proved import proved_recall
 from labelplan.features.forecasts.sampling import basis_of
 from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResponse, ForecastSummary
 from labelplan.features.reviews.attempts import declared
@@ -9,6 +12,7 @@ from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
 from labelplan.stats import confidence_per_attempt
 from labelplan.stats.certification import check_power
+from labelplan.stats.coding_errors import check_error_rates
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.forecasts import Forecast
 from labelplan.tables.reviews import Review
@@ -17,10 +21,19 @@ from labelplan.tables.reviews import Review
 def start_forecast(call: Call, review: Review, request: ForecastRequest) -> JobResponse:
     request.confidence, request.attempts, draws = declared(call.db, review, request)
     check_power(request.power)
+    check_error_rates(request.miss_rate, request.false_hit_rate)
     confidence_per_attempt(request.confidence, request.attempts)
     if request.sample_id is not None:
         sample_for(call, review, request.sample_id)
-    basis_of(call.db, call.blobs, call.get(Corpus, review.corpus_id), review, request.sample_id)
+    corpus = call.get(Corpus, review.corpus_id)
+    try:
+        basis_of(call.db, call.blobs, corpus, review, request.sample_id)
+    except InvalidInput as lack:
+        # Nobody should label a sample only to learn that the work was done.
+        proved = proved_recall(call.db, call.blobs, corpus, review)
+        if proved and proved.recall >= request.target_recall:
+            raise InvalidInput(f"{statements.stop(proved)} There is nothing to forecast.") from None
+        raise InvalidInput(lack.detail + statements.proof_under_way(proved)) from None
     return jobs.submit(
         call, review.corpus_id, ForecastParams(review_id=review.id, request=request, draws=draws)
     )

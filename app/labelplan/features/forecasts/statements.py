@@ -2,23 +2,35 @@
 
 from collections.abc import Callable, Iterator
 
-from labelplan.certification.wording import documents, given
-from labelplan.features.forecasts.schemas import ReviewCounts, SampleUsed, Split, ToTarget
+from labelplan.certification.wording import at_least, counted, documents, given
+from labelplan.features.forecasts.schemas import FirstPass, Proved, ReviewCounts, SampleUsed, Split, ToTarget
 from labelplan.stats import Range
 
 _FEW_HITS, _FEW_TRAINED = 15, 20
 
 
-def summary(counts: ReviewCounts, recall: Range, goal: ToTarget, money: Callable[[float], str]) -> str:
+def summary(
+    counts: ReviewCounts,
+    recall: Range,
+    goal: ToTarget,
+    first_pass: FirstPass | None,
+    proved: Proved | None,
+    money: Callable[[float], str],
+) -> str:
     target, review = given(goal.target_recall), goal.review
-    if not counts.unread:
-        return "Every document has a label, so only a validation can show what the coding missed."
     lead = (
         f"With {documents(counts.found)} found, recall is about {_share(recall.expected)} "
         f"({_share(recall.low)} to {_share(recall.high)})"
     )
+    if first_pass and (first_pass.misses.expected or first_pass.false_hits.expected):
+        lead += (
+            f", allowing for about {first_pass.misses.expected:,.0f} wrongly rejected and "
+            f"{first_pass.false_hits.expected:,.0f} wrongly coded relevant"
+        )
+    if proved and proved.recall >= goal.target_recall:
+        return f"{lead}; {target} is already proved."
     if not review.documents.expected:
-        return f"{lead}, so {target} has probably been reached, which only a validation can prove."
+        return f"{lead}, so {target} has probably been reached, but is not yet proved."
     return (
         f"{lead}; reaching {target} is expected to take {documents(review.documents.expected)} more "
         f"({review.documents.low:,.0f} to {review.documents.high:,.0f}) and cost "
@@ -26,24 +38,39 @@ def summary(counts: ReviewCounts, recall: Range, goal: ToTarget, money: Callable
     )
 
 
-def advice(split: Split, target: float, money: Callable[[float], str]) -> str:
+def stop(proved: Proved) -> str:
+    source = "The running proof" if proved.by == "proof" else "A passed validation"
+    return (
+        f"Stop: no more labels are needed. {source} shows with {given(proved.confidence)} confidence that "
+        f"recall is at least {at_least(proved.recall)}, taking its labels as correct."
+    )
+
+
+def advice(split: Split, check_first: int, target: float, money: Callable[[float], str]) -> str:
     best = split.cheapest
     if best is None:
         return f"No sample within the limit could prove {given(target)}: lower the target or the confidence."
-    if not best.validation:
-        proof = f"too few documents are left over to put recall under {given(target)}, so it needs no sample"
-    else:
-        proof = (
-            f"an elusion sample of {documents(best.validation)} would prove {given(target)} with a "
-            f"chance of about {_share(best.chance_of_passing)}"
+    proof = (
+        f"a validation of about {documents(best.validation)} would prove {given(target)} with a "
+        f"chance of about {_share(best.chance_of_passing)}"
+    )
+    steps = [
+        *([f"review about {documents(best.review)} more"] if best.review else []),
+        *([f"check about {counted(best.check, 'first-pass label')}"] if best.check else []),
+    ]
+    plan = f"validate now: {proof}."
+    if steps:
+        now = split.options[0]
+        instead = "" if now.review or now.check else f", against {money(now.cost)} for validating now"
+        plan = (
+            f"{', '.join(steps)} and forecast again: by then {proof}, "
+            f"at a cost of {money(best.cost)} in all{instead}."
         )
-    if not best.review:
-        return f"Validate now: {proof}."
-    now = split.options[0]
-    instead = "" if now.review else f", against {money(now.cost)} for validating now"
+    if not check_first:
+        return plan[0].upper() + plan[1:]
     return (
-        f"Review about {documents(best.review)} more and forecast again: by then {proof}, "
-        f"at a cost of {money(best.cost)} in all{instead}."
+        f"First check {counted(check_first, 'label')} and forecast again, since much depends on reviewers' "
+        f"errors that nothing has measured. As things look, the plan is to {plan}"
     )
 
 
@@ -51,6 +78,12 @@ def attempts_used(draws: int, attempts: int) -> str:
     if draws < attempts:
         return ""
     return " But the declared attempts are used up: a further draw states less confidence, and cannot pass."
+
+
+def proof_under_way(proved: Proved | None) -> str:
+    if proved is None or proved.by != "proof":
+        return ""
+    return f" The running proof needs no validation: GET {proved.url} says what is left by that route."
 
 
 def warnings(sample: SampleUsed, trained: int, has_platform_scores: bool) -> Iterator[str]:

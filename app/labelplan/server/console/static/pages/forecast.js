@@ -55,7 +55,7 @@ function headline(forecast, money) {
       ],
       finish && [
         "Still to read",
-        format.count(finish.review + finish.validation),
+        format.count(finish.review + finish.check + finish.validation),
         `${format.count(finish.validation)} of them to validate`,
       ],
       finish && [
@@ -91,7 +91,7 @@ function basis({ created_at, sample }) {
     "small.afterword",
     `Made on ${format.date(created_at)} from `,
     link(`/samples/${sample.id}`, `a sample of ${format.count(sample.size)}`),
-    `, with ${format.count(sample.hits)} relevant. Each range holds the middle 80% of outcomes. A forecast is for planning; only a validation proves recall.`,
+    `, with ${format.count(sample.hits)} relevant. Each range holds the middle 80% of outcomes. A forecast is for planning; it proves nothing.`,
   );
 }
 

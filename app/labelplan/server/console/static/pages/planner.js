@@ -37,7 +37,7 @@ function headline(plan, request, money) {
     saving < 0 &&
       notice(
         "caution",
-        "For this matter, reading every document is cheaper than ranking them and proving recall.",
+        "For this matter, one pass over every document is cheaper, but with these errors it proves nothing.",
       ),
     buys &&
       notice(
@@ -58,6 +58,7 @@ function costChart(plan, request, money) {
     y: { label: "Cost", format: money, tick: money.tick, min: 0 },
     series: [
       { name: "Review and validation", tone: 0, dots: true, points: along((point) => point.cost) },
+      { name: "With a running proof", tone: 1, points: along((point) => point.running_proof_cost) },
       inSight && {
         name: "Reading everything",
         tone: "quiet",
@@ -74,25 +75,31 @@ function costChart(plan, request, money) {
   });
 }
 
-function validationPlan(plan, request) {
-  const size = plan.validation.documents.expected;
+function validationPlan(plan, request, money) {
   const claim = `at least ${format.level(request.target_recall)} recall with ${format.level(plan.confidence)} confidence`;
-  if (!size)
-    return h("p", `So few documents will be left unread that you can claim ${claim} without a sample.`);
-  return h(
+  const running = h(
+    "p",
+    "A running proof, which cannot fail, is expected to cost ",
+    h("strong", money(plan.running_proof.total.cost.expected)),
+    " in all.",
+  );
+  if (plan.reads_everything)
+    return [h("p", "Reading every document is cheaper than a validation, and needs no sample."), running];
+  const steps = h(
     "ol.steps",
     h(
       "li",
       `Review until about ${format.percent(plan.review_to_recall)} of the relevant documents are found. Going past the target keeps the sample small.`,
     ),
-    h("li", "Draw ", h("strong", format.documents(size)), " at random from those set aside, and code them."),
     h(
       "li",
-      "If ",
-      h("strong", plan.max_hits ? `no more than ${format.count(plan.max_hits)}` : "none"),
-      ` of them ${plan.max_hits > 1 ? "are" : "is"} relevant, you can claim ${claim}. The chance of that is ${format.percent(plan.power, "floor")}.`,
+      "Draw ",
+      h("strong", format.documents(plan.validation.documents.expected)),
+      " at random from those produced and those set aside, and code them.",
     ),
+    h("li", `With a chance of about ${format.level(plan.power)}, you can then claim ${claim}.`),
   );
+  return [steps, running];
 }
 
 function results(plan, request, money) {
@@ -104,6 +111,7 @@ function results(plan, request, money) {
     ],
     ["Training", "Teaches the ranking", plan.training],
     ["Review", "The likeliest documents first", plan.review],
+    ...(request.miss_rate ? [["Checks", "Second looks at rejected documents", plan.checks]] : []),
     ["Validation sample", "Proves the recall", plan.validation],
     ["Total", null, plan.total],
   ];
@@ -113,7 +121,7 @@ function results(plan, request, money) {
   return [
     headline(plan, request, money),
     card("Cost by recall target", null, costChart(plan, request, money)),
-    card("How the recall is proved", null, validationPlan(plan, request)),
+    card("How the recall is proved", null, validationPlan(plan, request, money)),
     card("Where the money goes", null, effortTable(stages, money), h("small", assumed)),
   ];
 }
@@ -150,6 +158,19 @@ function build() {
       rates.expert,
       field.rate("richness_margin", "Richness margin", { value: "2%", least: 0.001, most: 0.25, half: true }),
       field.count("training_size", "Training documents", { value: "400", half: true }),
+      field.rate("miss_rate", "Relevant missed", {
+        optional: true,
+        least: 0.001,
+        most: 0.6,
+        half: true,
+        hint: "By first-pass reviewers.",
+      }),
+      field.rate("false_hit_rate", "Others marked relevant", {
+        optional: true,
+        least: 0.0001,
+        most: 0.3,
+        half: true,
+      }),
       field.number("hours_per_day", "Hours a day", { value: "8", half: true }),
       field.rate("power", "Chance of passing", { value: "80%", least: 0.5, half: true }),
       field.text("title", "Name of the matter", { optional: true, hint: "For the printed plan." }),

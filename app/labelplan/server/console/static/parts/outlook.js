@@ -64,7 +64,10 @@ export function targetsCard({ targets }, money) {
       "Reads to prove",
       ({ finish }) =>
         finish &&
-        noted(format.count(finish.review + finish.validation), `${format.count(finish.validation)} sampled`),
+        noted(
+          format.count(finish.review + finish.check + finish.validation),
+          `${format.count(finish.validation)} sampled`,
+        ),
       "number",
     ],
     [
@@ -83,17 +86,23 @@ export function targetsCard({ targets }, money) {
 
 export function splitCard({ split: { options, cheapest }, request }, money) {
   if (!cheapest || options.length < 2) return null;
-  const along = (key) => options.map((option) => ({ x: option.review, y: option[key] }));
+  const along = (key) => options.map((option) => ({ x: option.review + option.check, y: option[key] }));
   const chart = lineChart({
     x: { label: "Further documents reviewed", format: format.count, whole: true },
     y: { label: "Cost", format: money, tick: money.tick, min: 0 },
     series: [
       { name: "Together", tone: 0, points: along("cost") },
       { name: "Review", tone: 5, shape: "dashed", points: along("review_cost") },
+      options.some((option) => option.check) && {
+        name: "Checks",
+        tone: 1,
+        shape: "dashed",
+        points: along("check_cost"),
+      },
       { name: "Validation", tone: 2, shape: "dashed", points: along("validation_cost") },
     ],
     marker: {
-      x: cheapest.review,
+      x: cheapest.review + cheapest.check,
       y: cheapest.cost,
       label: `Cheapest: ${money(cheapest.cost)}`,
       valley: true,
