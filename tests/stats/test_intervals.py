@@ -1,6 +1,7 @@
 from fractions import Fraction
 from math import comb
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -147,3 +148,12 @@ def test_search_finds_the_crossing_from_any_guess(answer, guess, power):
 
     assert last_holding(slack, 0, 10**9, guess) == answer
     assert len(calls) <= 72
+
+
+@pytest.mark.parametrize(
+    "N, n, Ks", [(12, 9, range(13)), (40, 39, range(30, 41)), (10**6, 3_000, (300_000, 310_000, 340_000))]
+)
+def test_the_table_of_distribution_functions_matches_scipy(N, n, Ks):
+    hits, Ks = np.arange(0, n + 1, 1 + n // 50), np.array(Ks)
+    expected = hypergeom.cdf(hits, N, Ks[:, None], n)
+    assert hypergeometric.cdf_table(hits, N, Ks, n) == pytest.approx(expected, abs=1e-9)

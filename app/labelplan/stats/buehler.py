@@ -25,8 +25,8 @@ Integers = NDArray[np.int64]
 _MAX_AXES = 3
 # The share of the chance of error that the box spends.
 _BOX_SHARE = 0.02
-# Grid steps to a standard deviation. The most thinly sampled axis moves the limit most.
-_STEPS, _FINE_STEPS = 8, 32
+# Grid steps across the box. The most thinly sampled axis moves the limit most, so it gets the fine ones.
+_STEPS, _FINE_STEPS, _BIN_STEPS = 56, 224, 84
 # Strata are pooled only if counting all at their largest weight overstates their size by no more than this.
 _MAX_EXCESS = 0.1
 # The discarded strata are cut in two only if that lowers the excess by more than this.
@@ -60,30 +60,36 @@ class _Axis:
     def grid(self, box_level: float, steps: int) -> tuple[Integers, Integers, Floats]:
         """Cut the errors that the population may hold into cells, and those of a sample into bins.
 
-        Returns each cell's most errors, each bin's fewest, and the chance of each bin at each cell's fewest
+        Return each cell's most errors, each bin's fewest, and the chance of each bin at each cell's fewest
         errors (cells × bins). Both roundings can only lower the limit.
         """
         N, n, x, w = self.population, self.sample, self.errors, self.weight
-        if len(self.strata) == 1:
-            low = hypergeometric.lower_limit(x, N, n, box_level)
-            high = hypergeometric.upper_limit(x, N, n, box_level)
-            step = math.sqrt((1 - n / N) / n) / (2 * steps)
-            cells = _lattice(low, high, N, step)
-            outcomes, cdf = hypergeometric.cdf_table(N, cells, n)
-            most = np.append(cells[1:] - 1, high)
-        else:
+        is_pooled = len(self.strata) > 1
+        z = -float(ndtri(box_level))
+        unread = 1.0 if is_pooled else 1 - n / N
+        # The box's width on the scale of `_lattice`, which does not depend on the errors.
+        width = z * math.sqrt(unread / n)
+        if is_pooled:
             low = math.floor(w * pooled_mean(x, n, box_level, upper=False))
             high = math.floor(w * min(pooled_mean(x, n, box_level, upper=True), n) + 1e-4)
-            step = math.sqrt(1 / n) / (2 * steps)
-            cells = _lattice(low, high, n * w, step)
-            outcomes, cdf = _pooled_cdf_table(cells / w, n)
-            most = self._most_errors(np.append(cells[1:] - 1, high))
+        else:
+            low = hypergeometric.lower_limit(x, N, n, box_level)
+            high = hypergeometric.upper_limit(x, N, n, box_level)
+        cells = _lattice(low, high, n * w, width / steps)
+        most = np.append(cells[1:] - 1, high)
+
         # Outcomes that are remote under every cell join the first or the last bin.
-        likely = outcomes[(cdf[0] > box_level / 100) & (cdf[-1] < 1 - box_level / 100)]
-        starts = _lattice(likely[0], likely[-1] + 1, n, step) if len(likely) else outcomes
-        starts = starts[starts > outcomes[0]]
-        chances = np.diff(cdf[:, starts - outcomes[0] - 1], prepend=0, append=1)
-        return np.minimum(most, N - n + x), np.append(0, starts), chances
+        ends = np.minimum(np.array([low, high]) / w, n)
+        reach = z * (np.sqrt(ends * (1 - ends / n) * unread) + 1)
+        first = max(math.floor(ends[0] - reach[0]), 1)
+        last = min(math.ceil(ends[1] + reach[1]), n)
+        starts = _lattice(first, last, n, width / min(steps, _BIN_STEPS))
+        if is_pooled:
+            cdf = _pooled_cdf(starts - 1, cells / w, n)
+            most = self._most_errors(most)
+        else:
+            cdf = hypergeometric.cdf_table(starts - 1, N, cells, n)
+        return np.minimum(most, N - n + x), np.append(0, starts), np.diff(cdf, prepend=0, append=1)
 
     def _most_errors(self, scaled: Integers) -> Integers:
         """Return the most errors for which ⌊weight × a sample's expected errors⌋ is `scaled`.
@@ -113,7 +119,7 @@ def lower_limit(produced: Sequence[Count], discarded: Sequence[Count], a: float)
     grids = [axis.grid(box_level, _FINE_STEPS if axis is thinnest else _STEPS) for axis in axes]
     cells, bins, chances = zip(*grids, strict=True)
 
-    observed = _statistic(axes, [np.array(axis.errors) for axis in axes], found, missed, a)
+    observed = _statistic(axes, np.ix_(*([axis.errors] for axis in axes)), found, missed, a)
     p_values = (_statistic(axes, np.ix_(*bins), found, missed, a) <= observed).astype(float)
     for table in chances:
         p_values = np.tensordot(p_values, table, (0, 1))
@@ -125,8 +131,10 @@ def lower_limit(produced: Sequence[Count], discarded: Sequence[Count], a: float)
             A = A + (axis.population - errors)
         else:
             B = B + errors
-    recall = A / np.maximum(A + B, 1)
-    return float(recall.min(where=plausible, initial=recall.max()))
+    # If no cell is plausible, this is the first: the box's best corner.
+    worst = np.unravel_index((B / np.maximum(A, 1e-9) * plausible).argmax(), plausible.shape)
+    A, B = (np.broadcast_to(each, plausible.shape)[worst] for each in (A, B))
+    return float(A / max(A + B, 1))
 
 
 def _statistic(
@@ -147,8 +155,14 @@ def _statistic(
     produced = found + sum(axis.population for axis in axes if axis.is_produced)
     A = np.maximum(A, 1e-9)
     B = np.maximum(B, 1e-9)
-    spread = np.sqrt(variance_B + B**2 * (variance_A / (A * max(produced, 1))))
-    return np.asarray((B - float(ndtri(a)) * spread) / A)
+    # (B + z √variance) / A, in place: this array holds every outcome.
+    limit: Floats = B**2 * (variance_A / (A * max(produced, 1)))
+    limit += variance_B
+    np.sqrt(limit, out=limit)
+    limit *= -float(ndtri(a))
+    limit += B
+    limit /= A
+    return limit
 
 
 def _pooled(strata: Sequence[Count], is_produced: bool) -> list[_Axis]:
@@ -181,9 +195,7 @@ def _lattice(low: int, high: int, top: float, step: float) -> Integers:
     return np.union1d(low, counts.clip(low, high))
 
 
-def _pooled_cdf_table(means: Floats, n: int) -> tuple[Integers, Floats]:
+def _pooled_cdf(errors: Integers, means: Floats, n: int) -> Floats:
     """Bound the cdf of pooled errors: the binomial one holds up to a unit under the mean (Hoeffding 1956)."""
-    first = max(math.floor(means[0] - 11 * math.sqrt(means[0]) - 38), 0)
-    outcomes = np.arange(first, min(math.ceil(means[-1]) + 1, n) + 1)
-    cdf = bdtr(outcomes, n, np.minimum(means / n, 1)[:, None])
-    return outcomes, np.where(outcomes <= means[:, None] - 1 - 1e-9, cdf, 1.0)
+    cdf = bdtr(errors, n, np.minimum(means / n, 1)[:, None])
+    return np.where(errors <= means[:, None] - 1 - 1e-9, cdf, 1.0)

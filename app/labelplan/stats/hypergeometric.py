@@ -54,8 +54,8 @@ def cdf(x: int, N: int, K: int, n: int) -> float:
     return head / (head + float(np.add.reduce(weight[split:])))
 
 
-def cdf_table(N: int, Ks: NDArray[np.int64], n: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Return the likely x, and H(x; N, K, n) for each of the rising `Ks` (rows) and each x (columns)."""
+def cdf_table(hits: NDArray[np.int64], N: int, Ks: NDArray[np.int64], n: int) -> NDArray[np.float64]:
+    """Return H(x; N, K, n) for each of the rising `Ks` (rows) and each x in `hits` (columns)."""
     first = likely_hits(N, int(Ks[0]), n)[0]
     last = likely_hits(N, int(Ks[-1]), n)[1]
     x = np.arange(first, last + 1, dtype=np.float64)
@@ -65,7 +65,7 @@ def cdf_table(N: int, Ks: NDArray[np.int64], n: int) -> tuple[NDArray[np.int64],
     below = np.maximum(x, 1) * np.maximum(x + (N - n) - K, 1)
     logs = np.where((x <= K) & (x >= K - (N - n)), np.log(above / below).cumsum(axis=1), -np.inf)
     sums = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1)
-    return np.arange(first, last + 1), sums / sums[:, -1:]
+    return np.where(hits < first, 0.0, sums[:, hits.clip(first, last) - first] / sums[:, -1:])
 
 
 def plausibility(x: int, N: int, K: int, n: int, a: float) -> float:
