@@ -28,6 +28,9 @@ import numpy as np
 from xxhash import xxh64_intdigest
 
 from benchmarks.review import read_corpus
+from labelplan.certification.validation.prospects import Expected, power_of
+from labelplan.certification.validation.protocol import RULES, NamedStratum, ValidationTerms
+from labelplan.certification.validation.sizing import sized
 from labelplan.features.forecasts.projection import Evidence, project
 from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResult, ReviewCounts, SampleUsed
 from labelplan.stats.coding_errors import CodedDocuments
@@ -41,6 +44,9 @@ from labelplan_worker.ml.text.terms import MAX_CHARACTERS
 
 STAGES = (0.1, 0.35, 0.6, 0.8, 0.95)  # Shares found of the relevant documents outside the sample.
 REQUEST = ForecastRequest(target_recall=0.8, targets=[0.8, 0.9])
+TERMS = ValidationTerms(
+    design="two_sided", target_recall=0.8, declared_confidence=0.95, attempts=1, attempt=1, rules=RULES
+)
 MISS_RATE, FALSE_HIT_RATE, CHECKS = 0.18, 0.02, 100
 
 
@@ -59,6 +65,17 @@ class Case:
 
     def reads_to(self, target: float) -> int:
         return int(np.searchsorted(self.found_later, math.ceil(target * self.relevant - 1e-9)))
+
+    def true_chance(self) -> float:
+        """Return the chance of passing after the advised reads, with a sample of the advised size."""
+        finish, documents = self.forecast.split.cheapest, self.forecast.counts.documents
+        found = int(self.found_later[finish.review])
+        sides = {"produced": found, "discarded": documents - found}
+        strata = [NamedStratum(name=name, population=population) for name, population in sides.items()]
+        planned = sized(
+            TERMS, strata, finish.validation, Expected(finish.expected_recall, 0.9), REQUEST.power
+        )
+        return power_of(TERMS, planned, Expected(found / self.relevant, 1))
 
 
 @dataclass
@@ -126,7 +143,10 @@ def simulate(
         [rng.choice(np.flatnonzero(~read & (truth == kind) & (codes == kind))) for kind in (1, 0)]
     )
     read[order] = True
-    while stages:
+    while stages or (
+        review.all_final
+        and any(len(order) < each.read + each.forecast.split.cheapest.review for each in cases)
+    ):
         passed = [stage for stage in stages if truth[order].sum() / outside >= stage]
         if passed and codes[review.trained(order)].sum() >= 2:
             stages = stages[len(passed) :]
@@ -189,6 +209,9 @@ def report(name: str, cases: list[Case], *, fallible: bool) -> None:
         f"{np.mean([told.low <= true <= told.high for told, true in recalls]):.0%}",
         f"{100 * np.mean([abs(told.expected - true) for told, true in as_coded]):.1f}" if as_coded else "",
     ]
+    if not as_coded:
+        cells.append(f"{np.mean([case.forecast.split.cheapest.chance_of_passing for case in cases]):.0%}")
+        cells.append(f"{np.mean([case.true_chance() for case in cases]):.0%}")
     # These simulated reviews make no checks, so reading alone may never reach a target.
     cells[:7] = [""] * 7 if fallible else cells[:7]
     print(f"{name:20}{len(cases):6}", *(f"{cell:>9}" for cell in cells))
@@ -205,7 +228,7 @@ def main() -> None:
     reviews = [review for path in options.corpora for review in reviews_of(path, options, turns, rng)]
     cases = [case for review in reviews for case in review]
     print(f"{len(reviews)} reviews. Errors: a factor for reads to 80% and 90% recall, points for recall.")
-    heads = "median 90th peer-med peer-90th bias in-range above recall in-range as-coded"
+    heads = "median 90th peer-med peer-90th bias in-range above recall in-range as-coded pass-told pass-true"
     print(f"{'':20}{'cases':>6}", *(f"{head:>9}" for head in heads.split()))
     groups = {
         "all": cases,

@@ -32,11 +32,12 @@ class Splitter:
         finds = np.floor(np.median(later.found - later.found[:, :1], axis=0) + 1e-6)
         later = curves.after(reads[(reads == 0) | (finds > 0)])
         produced = later.found + later.false_hits
+        checks = np.median(later.checks, axis=0).round()
         self._recalls = later.found / curves.relevant[:, None]
         self._points = StoppingPoints(
             documents=documents,
             review=np.median(later.reads - later.checks, axis=0).round().clip(0, unread),
-            checks=np.median(later.checks, axis=0).round(),
+            checks=np.where(2 * checks < _SMALLEST_BATCH, 0, checks),
             produced=np.median(produced, axis=0),
             recall=np.quantile(self._recalls, _CAUTION, axis=0),
             precision=np.quantile(later.found / produced.clip(1), _CAUTION, axis=0),

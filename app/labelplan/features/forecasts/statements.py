@@ -19,13 +19,13 @@ def summary(
 ) -> str:
     target, review = given(goal.target_recall), goal.review
     lead = (
-        f"With {documents(counts.found)} found, recall is about {_share(recall.expected)} "
+        f"With {documents(counts.found)} coded relevant, recall is about {_share(recall.expected)} "
         f"({_share(recall.low)} to {_share(recall.high)})"
     )
     if first_pass and (first_pass.misses.expected or first_pass.false_hits.expected):
         lead += (
-            f", allowing for about {first_pass.misses.expected:,.0f} wrongly rejected and "
-            f"{first_pass.false_hits.expected:,.0f} wrongly coded relevant"
+            f", allowing for a first pass that has wrongly rejected about {first_pass.misses.expected:,.0f} "
+            f"and wrongly marked about {first_pass.false_hits.expected:,.0f}"
         )
     if proved and proved.recall >= goal.target_recall:
         return f"{lead}; {target} is already proved."
@@ -70,7 +70,7 @@ def advice(split: Split, check_first: int, target: float, money: Callable[[float
         return plan[0].upper() + plan[1:]
     return (
         f"First check {counted(check_first, 'label')} and forecast again, since much depends on reviewers' "
-        f"errors that nothing has measured. As things look, the plan is to {plan}"
+        f"errors that nothing has measured. Until then, the best plan is to {plan}"
     )
 
 

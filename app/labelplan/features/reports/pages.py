@@ -59,7 +59,8 @@ def validation_page(report: ValidationReport) -> str:
 
 
 def budget_page(request: BudgetRequest, answer: BudgetResponse, title: str) -> str:
-    top, everything = max(point.cost for point in answer.curve), answer.read_everything.cost.expected
+    top = max(max(point.cost, point.running_proof_cost) for point in answer.curve)
+    everything = answer.read_everything.cost.expected
     # Far above the curve, the line for reading everything would flatten it.
     top = max(top, everything) if everything < 2 * top else top
     targets = [point.target_recall for point in answer.curve]
