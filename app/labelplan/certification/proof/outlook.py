@@ -10,7 +10,7 @@ from labelplan.certification.proof.cost import Audit, bets_by_risk, cheapest_aud
 from labelplan.certification.proof.limits import Floats, Mask
 from labelplan.certification.proof.position import Position
 
-# Chosen with `benchmarks/proof_tuning.py`.
+# Chosen with `benchmarks/proof.py`.
 _PRIOR_HITS = 0.5
 _HIDDEN_SHARE = 0.05
 """Misses that no ranking brings up, as a share of those that the target allows."""
@@ -24,9 +24,11 @@ def latest_yield(hits: Mask) -> float:
     """The yield at the head of a ranking. It falls with depth, so it is the lowest over any latest stretch.
 
     That is the last step of an isotonic regression, which follows a cliff as well as a slope.
+    A shorter stretch than depth ** (2 / 3) would run dry by chance too often.
     """
     rates = (hits[::-1].cumsum() + _PRIOR_HITS) / np.arange(1, len(hits) + 1)
-    return float(rates.min(initial=1))
+    shortest = int(len(hits) ** (2 / 3))
+    return float(rates[min(shortest, len(hits) - 1) :].min(initial=1))
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from labelplan.certification.proof.outlook import Outlook, Queue, latest_yield
 from labelplan.certification.proof.position import Position
 from labelplan.certification.proof.rounds import Assignment, RoundStratum
 
-USUAL_PRICE = 1.5
+USUAL_PRICE = 1.3
 """Of a final label over a first-pass one, unless the proof has rates."""
 
-# Chosen with `benchmarks/proof_tuning.py`.
+# Chosen with `benchmarks/proof.py`.
 _WORTH_OF_A_MISS = 2.0
 """The labels that finding a miss saves, over the audit's labels for each miss that the target allows."""
 _CHECK_HURDLE = 2.0

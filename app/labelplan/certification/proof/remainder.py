@@ -9,9 +9,8 @@ from labelplan.certification.proof.outlook import Outlook, Queue
 from labelplan.certification.proof.policy import break_evens
 
 _QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
-# Chosen with `benchmarks/proof_tuning.py`, so that the range holds four times in five.
-_READING_RANGE = (0.5, 1.6)
-_AUDIT_RANGE = (0.8, 1.7)
+# Chosen with `benchmarks/proof.py`, so that the range holds four times in five.
+_LOW, _HIGH = 0.8, 1.2
 
 
 class Remainder(NamedTuple):
@@ -29,11 +28,12 @@ def remainder(outlook: Outlook, price: float) -> Remainder:
     finals += -np.expm1(-position.deficits[position.produced] / outlook.produced_bet).sum()
     most = max(position.open.sum() + outlook.unread.size * position.read_by_first_pass, 1)
     totals = (reads + finals).clip(1, most)
-    low, high = _AUDIT_RANGE if position.rounds else _READING_RANGE
+    # While batches are rich, more is left to find than the outlook can tell, and that makes rounds cheaper.
+    richness = outlook.unread.rate if outlook.unread.size else 0
+    low = max(_LOW * totals.min() / (1 + 4 * richness), 1)
+    expected = max(totals.mean() / (1 + richness), 1)
     final_share = finals.sum() / max((reads + finals).sum(), 1) if position.read_by_first_pass else 1
-    return Remainder(
-        max(totals.min() * low, 1), totals.mean(), min(totals.max() * high, most), float(final_share)
-    )
+    return Remainder(low, expected, min(_HIGH * totals.max(), most), float(final_share))
 
 
 def _labels_if(outlook: Outlook, price: float, misses: float) -> tuple[float, float]:
