@@ -83,7 +83,7 @@ class Matter:
             suspicion = np.where(self.produced, -1, 1) * self.ranker(self, step.kind)
             rows = rows[np.argsort(-suspicion[rows], kind="stable")[: step.size]]
         if step.kind == "confirm":
-            self.confirmed = np.append(self.confirmed, rows)
+            self.confirmed = np.append(self.confirmed, rows[self.produced[rows]])
         if step.kind == "read":
             self.read = np.append(self.read, rows)
         if step.kind == "check":

@@ -13,7 +13,7 @@ from labelplan.certification.proof.outlook import Outlook, Queue, latest_yield
 from labelplan.certification.proof.position import Position
 from labelplan.certification.proof.rounds import Assignment, RoundStratum
 
-USUAL_PRICE = 1.3
+USUAL_PRICE = 1.4
 """Of a final label over a first-pass one, unless the proof has rates."""
 
 # Chosen with `benchmarks/proof.py`.
@@ -23,9 +23,11 @@ _CHECK_HURDLE = 2.0
 _FIRST_READS = 30
 _SMALLEST_BATCH = 10
 _GROWTH = 0.15
-_BELIEVABLE_YIELD = 0.2
+_THIN_YIELD = 0.2
 """Below it, first-pass hits may be mostly false ones, and look like a steady yield."""
-_EVIDENCE_A_ROUND = 0.75
+_RICH_YIELD = 0.5
+"""Above it, many rejections are misses, which would teach the model to pass over their like."""
+_EVIDENCE_A_ROUND = 1.0
 _HEAD_START, _DECAY, _UNRANKED_SHARE = 0.1, 1.5, 0.15
 """Misses thin out as (depth + _HEAD_START * reads) ** -_DECAY, but for a share that may lie anywhere."""
 
@@ -53,13 +55,13 @@ def next_step(outlook: Outlook, price: float, free: Mask) -> Step:
 
     if readable.any() and (len(unread.hits) < _FIRST_READS or not outlook.found):
         return Step("read", readable, _batch_size(unread, math.inf))
-    if reading > 1 and (doubtful := _doubtful_hits(outlook.position) & free).any():
+    if reading > 1 and (doubtful := _doubtful(outlook.position) & free).any():
         return Step("confirm", doubtful, int(doubtful.sum()))
     # The first checks wait until the reading has stopped, when the model knows most.
     if reading > (max(checking, 1) if len(rejected.hits) else 1):
         return Step("read", readable, _batch_size(unread, for_reading))
     if checking > 1:
-        return Step("check", checkable, _batch_size(rejected, for_checking))
+        return Step("check", checkable, _batch_size(rejected, for_checking, 2 * _GROWTH))
     position = outlook.position
     if _lacks_precision(position) and (suspects := position.produced & position.open & free).any():
         return Step("confirm", suspects, max(int(_GROWTH * len(position.confirmed)), _SMALLEST_BATCH))
@@ -75,19 +77,20 @@ def break_evens(outlook: Outlook, price: float) -> tuple[float, float]:
     return worth / read_cost, worth / final_cost / _CHECK_HURDLE
 
 
-def _batch_size(queue: Queue, break_even: float) -> int:
+def _batch_size(queue: Queue, break_even: float, growth: float = _GROWTH) -> int:
     """A batch grows with the reading, but stays short of the dry stretch that would end it."""
     depth = len(queue.hits)
-    size = min(_GROWTH * depth, max(break_even / 2, _GROWTH * depth / 3))
+    size = min(growth * depth, max(break_even / 2, growth * depth / 3))
     return max(int(size), _SMALLEST_BATCH)
 
 
-def _doubtful_hits(position: Position) -> Mask:
+def _doubtful(position: Position) -> Mask:
+    """The latest first-pass codes that run against the yield of their stretch of the ranking."""
     latest = position.read[-max(_FIRST_READS, len(position.read) // 6) :]
     doubtful = np.zeros_like(position.produced)
-    if position.produced[latest].mean() < _BELIEVABLE_YIELD:
-        doubtful[latest] = position.produced[latest] & position.open[latest]
-    return doubtful
+    hits = position.produced[latest]
+    doubtful[latest] = np.where(hits, hits.mean() < _THIN_YIELD, hits.mean() > _RICH_YIELD)
+    return doubtful & position.open
 
 
 def _lacks_precision(position: Position) -> bool:
