@@ -101,7 +101,9 @@ class ProofRecord:
         replaced = self.lines.keep(self.lines.final & ~self.lines.was_final)
         rows = self.snapshot.find(replaced.ids.to_pylist())
         first_pass[rows[rows >= 0]] = replaced.before[rows >= 0]
-        read, checked = (self._rows_of(ids) for ids in self._served)
+        read = self._served_for("find", "read")
+        checked = self._served_for("check")
+        confirmed = self._served_for("check", "confirm")
         return Position(
             evidence=self.evidence,
             in_scope=self._mask(self.scope),
@@ -112,7 +114,7 @@ class ProofRecord:
             first_pass=first_pass != Code.UNCODED,
             read=read[codes[read] != Code.UNCODED],
             checked=checked[final[checked] & (first_pass[checked] != Code.POSITIVE)],
-            confirmed=checked[final[checked] & (first_pass[checked] == Code.POSITIVE)],
+            confirmed=confirmed[final[confirmed] & (first_pass[confirmed] == Code.POSITIVE)],
             rounds=[
                 PastRound.of(each.round.produced, each.round.protocol.strata, each.errors)
                 for each in self.rounds
@@ -151,24 +153,15 @@ class ProofRecord:
         mask[rows] = True
         return mask
 
-    def _rows_of(self, ids: list[str]) -> Rows:
+    def _served_for(self, *purposes: str) -> Rows:
+        ids = (each for purpose, batch in self._served if purpose in purposes for each in batch)
         rows = self.snapshot.find(list(dict.fromkeys(ids)))
         return rows[rows >= 0]
 
 
-def _served_since_last_volume(db: Session, review: Review, snapshot: Snapshot) -> tuple[list[str], list[str]]:
-    """The documents of ranked batches, and of checks. What they yielded says nothing of a later volume."""
+def _served_since_last_volume(db: Session, review: Review, snapshot: Snapshot) -> list[tuple[str, list[str]]]:
+    """Each batch's step or goal, and its IDs. What a batch yielded says nothing of a later volume."""
     grown = max((part.version for part in snapshot.parts if part.row_count > part.replaced_count), default=0)
     batches = select(Selection.provenance, Selection.ids).join(Batch).order_by(Selection.id)
-    read: list[str] = []
-    checked: list[str] = []
-    for provenance, ids in db.execute(
-        batches.where(Batch.review_id == review.id, Selection.corpus_version >= grown)
-    ):
-        parameters = provenance["parameters"]
-        purpose = parameters.get("step", parameters["goal"])
-        if purpose in ("find", "read"):
-            read += ids
-        elif purpose in ("check", "confirm"):
-            checked += ids
-    return read, checked
+    since = db.execute(batches.where(Batch.review_id == review.id, Selection.corpus_version >= grown))
+    return [(made["parameters"].get("step", made["parameters"]["goal"]), ids) for made, ids in since]
