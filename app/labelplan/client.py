@@ -88,6 +88,9 @@ class Client:
     def post(self, path: str, answer: type[ModelT], **request: Any) -> ModelT:
         return _parse(self.request("POST", path, **request), answer)
 
+    def put(self, path: str, answer: type[ModelT], **request: Any) -> ModelT:
+        return _parse(self.request("PUT", path, **request), answer)
+
     def items(self, path: str, answer: type[ModelT], **params: Any) -> Iterator[ModelT]:
         """Every item of a list, through all its pages."""
         params = {"limit": 1000, **params}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from labelplan.certification.proof.schemas import ProofResponse
 from labelplan.certification.validation.schemas import ValidationResponse
 from labelplan.client import Client, File
 from labelplan.features.estimates.schemas import EstimateResponse
@@ -41,8 +42,17 @@ class ReviewClient(Client):
     def estimate(self, review_id: str, sample_id: str, **params: Any) -> EstimateResponse:
         return self.get(f"/v1/reviews/{review_id}/estimate", EstimateResponse, sample_id=sample_id, **params)
 
-    def batch(self, review_id: str, size: int, **body: Any) -> SelectionResponse:
+    def batch(self, review_id: str, size: int | None = None, **body: Any) -> SelectionResponse:
         return self.run(f"/v1/reviews/{review_id}/batches", SelectionResponse, json={"size": size, **body})
+
+    def set_proof(self, review_id: str, target_recall: float, **body: Any) -> ProofResponse:
+        """Starts the running proof, or replaces its terms. Batches with `goal="prove"` then serve it."""
+        return self.put(
+            f"/v1/reviews/{review_id}/proof", ProofResponse, json={"target_recall": target_recall, **body}
+        )
+
+    def proof(self, review_id: str, **params: Any) -> ProofResponse:
+        return self.get(f"/v1/reviews/{review_id}/proof", ProofResponse, **params)
 
     def forecast(self, review_id: str, **body: Any) -> ForecastResponse:
         return self.run(f"/v1/reviews/{review_id}/forecasts", ForecastResponse, json=body)

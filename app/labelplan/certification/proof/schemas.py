@@ -151,6 +151,7 @@ class ProofResponse(Claim, ProofTerms):
     earlier: EarlierCoding | None = None
     """With `ledger_position`: the same evidence on the coding as it stood then."""
     report_url: str
+    population_url: str
     created_at: datetime
 
 

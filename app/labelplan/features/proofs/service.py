@@ -83,6 +83,7 @@ def describe(db: Session, record: ProofRecord, view: ProofView | None = None) ->
         history=_history(record, claim),
         remaining=_remaining(record, claim),
         report_url=f"{review.url}/proof/report",
+        population_url=f"{review.url}/proof/population",
         created_at=record.proof.created_at,
     )
     if view:
