@@ -42,6 +42,14 @@ def remove_discarded(runtime: Runtime, corpus_id: str) -> None:
         _remove_discarded(runtime, store, corpus_id)
 
 
+def clean_up_corpus(runtime: Runtime, corpus_id: str) -> None:
+    """Does at once, for one corpus, what the sweeper would do."""
+    for folder in runtime.blobs.trash.iterdir():
+        remove(folder)
+    for store in runtime.blobs.stores:
+        _clean_up_corpus(runtime, store, corpus_id)
+
+
 def restore_empty_corpora(runtime: Runtime) -> None:
     """A corpus with no import has no file, so a copy of the data folder may lack its whole folder."""
     with runtime.session() as db:
@@ -123,8 +131,9 @@ def _clean_up_corpus(runtime: Runtime, store: Store, corpus_id: str) -> None:
     for area, name in folders:
         state = states.get(name.partition("-")[0])
         # An upload is copied in before its job is committed.
-        if state is not None or _abandoned(runtime, store, f"{area}/{name}"):
-            _remove_unless_needed(runtime, store, f"{area}/{name}", state)
+        with suppress(FileNotFoundError):
+            if state is not None or _abandoned(runtime, store, f"{area}/{name}"):
+                _remove_unless_needed(runtime, store, f"{area}/{name}", state)
     _remove_discarded(runtime, store, corpus_id)
 
 

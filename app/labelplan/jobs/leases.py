@@ -11,7 +11,7 @@ from labelplan.core.db import Clock
 from labelplan.core.runtime import Runtime
 from labelplan.errors import LabelplanError
 from labelplan.tables.base import now
-from labelplan.tables.jobs import OPEN, Job
+from labelplan.tables.jobs import OPEN, REMOVAL, Job
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ def next_job(claimant: Claimant) -> Select[str]:
         .group_by(other.lane)
         .having(func.count().filter(is_running) == 0)
     )
+    # This one runs only for a removal. An upload that outlasted it might hold the documents.
+    earlier_upload = exists().where(
+        other.corpus_id == Job.corpus_id, other.id < Job.id, other.has_inputs, other.status.in_(OPEN)
+    )
     query = (
         select(Job.id)
         .outerjoin(busy, busy.c.tenant == Job.tenant)
@@ -48,6 +52,7 @@ def next_job(claimant: Claimant) -> Select[str]:
             Job.queue.in_(claimant.queues),
             Job.extra.is_(None) | Job.extra.in_(claimant.extras),
             Job.lane.is_(None) | Job.id.in_(first_in_a_free_lane),
+            (Job.kind != REMOVAL) | ~earlier_upload,
         )
     )
     if claimant.guest:

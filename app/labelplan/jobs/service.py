@@ -14,6 +14,7 @@ from labelplan.jobs.schemas import JobResponse
 from labelplan.jobs.workers import why_unavailable
 from labelplan.tables.base import lock, now
 from labelplan.tables.jobs import FAULTS_FILE, OPEN, Job
+from labelplan.tables.removals import Removal
 
 
 def submit(
@@ -59,6 +60,10 @@ def cancel(call: Call, job: Job) -> None:
     """Ends the job at once. Its worker can store nothing from here on, and stops at its next check."""
     lock(call.db, job)
     if job.status in OPEN:
+        if call.db.scalar(select(Removal.id).where(Removal.job_id == job.id)):
+            raise Conflict(
+                "The documents are out of the corpus already, so this removal must run to its end."
+            )
         job.status, job.ended_at = "cancelled", now()
         call.after_commit.append(lambda: call.blobs.remove(call.blobs.inputs(job.corpus_id, job.id)))
     elif job.status != "cancelled":

@@ -80,12 +80,14 @@ class DocumentReader:
         mapping, columns = self.mapping, rows.columns
         texts = families = pa.repeat("", len(rows))
         for position, name in enumerate(mapping.text_columns):
-            texts = _join(texts, columns[name], "\n\n") if position else columns[name]
+            texts = join_filled(texts, columns[name], "\n\n") if position else columns[name]
         for prefix, column in ((GROUP_LINK, mapping.family_column), (PARENT_LINK, mapping.parent_column)):
             if column:
                 links = pc.utf8_trim_whitespace(columns[column])
                 prefixed = pc.binary_join_element_wise(prefix, links, "")
-                families = _join(families, pc.if_else(pc.equal(links, ""), "", prefixed), LINK_SEPARATOR)
+                families = join_filled(
+                    families, pc.if_else(pc.equal(links, ""), "", prefixed), LINK_SEPARATOR
+                )
         fields = {name: pc.utf8_trim_whitespace(columns[name]) for name in mapping.field_columns}
         return Documents(rows.numbers, columns[mapping.id_column], texts, families, vectors, fields)
 
@@ -136,7 +138,7 @@ def _refuse_unnamed_texts(table: Table, archive: Archive) -> None:
         )
 
 
-def _join(first: pa.Array, second: pa.Array, gap: str) -> pa.Array:
+def join_filled(first: pa.Array, second: pa.Array, gap: str) -> pa.Array:
     gaps = pc.if_else(pc.or_(pc.equal(first, ""), pc.equal(second, "")), "", gap)
     return pc.binary_join_element_wise(first, second, gaps)
 

@@ -15,6 +15,7 @@ from labelplan.features.imports import routes as imports
 from labelplan.features.labels import routes as labels
 from labelplan.features.operations import audit_routes, health_routes, job_routes
 from labelplan.features.proofs import routes as proofs
+from labelplan.features.removals import routes as removals
 from labelplan.features.reports import routes as reports
 from labelplan.features.reviews import routes as reviews
 from labelplan.features.samples import routes as samples
@@ -37,6 +38,7 @@ then fetch its `result_url`."""
 _ROUTERS = (
     corpora.router,
     imports.router,
+    removals.router,
     selections.router,
     calc.router,
     samples.router,
@@ -58,6 +60,7 @@ _ROUTERS = (
 _TAGS = (
     "Corpora",
     "Imports",
+    "Removals",
     "Selections",
     "Jobs",
     "Calculators",

@@ -9,6 +9,7 @@ class Corpus(Owned):
     noun = "corpus"
 
     name: Mapped[str]
+    external_id: Mapped[str | None]
     version: Mapped[int] = mapped_column(default=0)
     document_count: Mapped[int] = mapped_column(default=0)
     fields: Mapped[list[str]] = mapped_column(default=list)
@@ -19,6 +20,8 @@ class Corpus(Owned):
 
 
 class Part(Base):
+    """A run of stored rows that one import wrote."""
+
     __tablename__ = "parts"
 
     corpus_id: Mapped[str] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"), primary_key=True)
@@ -29,4 +32,4 @@ class Part(Base):
     version: Mapped[int]
     """The first version that holds it."""
     path: Mapped[str]
-    """Within the corpus's folder."""
+    """Within the corpus's folder. Compaction and removal change it, and consecutive parts may share one."""

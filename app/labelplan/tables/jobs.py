@@ -7,6 +7,8 @@ from labelplan.tables.base import Base, Json, OfCorpus
 
 QUEUES = ("cpu", "gpu")
 OPEN = ("queued", "running")
+REMOVAL = "removal"
+"""The kind of job that waits for every earlier upload to its corpus, and cannot always be cancelled."""
 FAULTS_FILE = "faults.csv"
 
 

@@ -14,7 +14,9 @@ from tests.support.jobs import run_one
 
 
 def counts(**named):
-    zeros = dict.fromkeys(["added", "replaced", "unchanged", "rejected", "without_text", "exact_copies"], 0)
+    zeros = dict.fromkeys(
+        ["added", "updated", "replaced", "unchanged", "rejected", "without_text", "exact_copies"], 0
+    )
     return zeros | named
 
 

@@ -8,6 +8,7 @@ HANDLERS = {
         "forecast": "forecast",
         "import": "imports",
         "labels": "labels",
+        "removal": "removal",
         "sample": "sample",
         "scores": "scores",
         "scoring": "scoring",

@@ -74,6 +74,8 @@ class Attempt:
         """Settles on a cache before any text is read, so that removed text cannot reach a later one."""
         with self.read() as db:
             self._cache_name = cache_name(db, self.corpus_id)
+        # A removal takes this folder from the attempts that it overtakes, and then they can cache nothing.
+        _made(self.scratch)
 
     @property
     def cache(self) -> Path:

@@ -84,7 +84,7 @@ def read_days(snapshot: Snapshot, field: str, order: str | None, location: str) 
     readings = read_dates(values)
     if order:
         return readings.month_first if order == "month_first" else readings.day_first, rows
-    return _settle_order(snapshot, readings, rows, location), rows
+    return _settle_order(snapshot, field, readings, rows, location), rows
 
 
 def in_range(snapshot: Snapshot, field: str, wanted: DateRange, location: str) -> Mask:
@@ -102,10 +102,10 @@ def in_range(snapshot: Snapshot, field: str, wanted: DateRange, location: str) -
     return inside
 
 
-def _settle_order(snapshot: Snapshot, readings: Readings, rows: NDArray[np.int64], location: str) -> Days:
+def _settle_order(snapshot: Snapshot, field: str, readings: Readings, rows: Rows, location: str) -> Days:
     """A day above 12 shows the order, but only of its own import: volumes come from several countries."""
     month_first, day_first = readings.month_first, readings.day_first
-    versions = snapshot.first_versions()[rows]
+    versions = snapshot.first_versions(field)[rows]
     proves_month_first, proves_day_first = (
         np.isin(versions, versions[(this != NO_DATE) & (other == NO_DATE)])
         for this, other in ((month_first, day_first), (day_first, month_first))

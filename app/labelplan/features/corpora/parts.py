@@ -1,6 +1,10 @@
 """The columns of a stored part. A part lacks the optional ones that its import lacked."""
 
+import zlib
+
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 FIELD_PREFIX = "field:"
 NO_TEXT = 0
@@ -25,3 +29,12 @@ COLUMN_TYPES = {
 
 def column_type(name: str) -> pa.DataType:
     return COLUMN_TYPES.get(name, pa.large_string())
+
+
+def pack_rows(rows: NDArray[np.int64]) -> bytes:
+    """Returns distinct rows as a compressed bitmap."""
+    return zlib.compress(np.packbits(np.bincount(rows) > 0).tobytes())
+
+
+def unpack_rows(packed: bytes) -> NDArray[np.int64]:
+    return np.flatnonzero(np.unpackbits(np.frombuffer(zlib.decompress(packed), np.uint8)))

@@ -5,7 +5,14 @@ from fastapi import Query
 from labelplan.access import audit
 from labelplan.features.corpora import service
 from labelplan.features.corpora.profile import profile_of
-from labelplan.features.corpora.schemas import MAX_TOP, CorpusRequest, CorpusResponse, Document, Profile
+from labelplan.features.corpora.schemas import (
+    MAX_TOP,
+    CorpusChange,
+    CorpusRequest,
+    CorpusResponse,
+    Document,
+    Profile,
+)
 from labelplan.http.paging import Paging, page
 from labelplan.http.routing import Caller, api_router
 from labelplan.kit.schemas import Page
@@ -17,19 +24,26 @@ router = api_router("Corpora")
 @router.post("/corpora", status_code=201)
 def create_corpus(call: Caller, body: CorpusRequest) -> CorpusResponse:
     """An empty corpus. Imports fill it."""
-    return CorpusResponse.model_validate(service.create_corpus(call, body.name))
+    return CorpusResponse.model_validate(service.create_corpus(call, body))
 
 
 @router.get("/corpora")
-def list_corpora(call: Caller, paging: Paging) -> Page[CorpusResponse]:
+def list_corpora(call: Caller, paging: Paging, external_id: str | None = None) -> Page[CorpusResponse]:
     """The tenant's corpora, newest first."""
-    return page(call, paging, Corpus, CorpusResponse.model_validate)
+    wanted = [] if external_id is None else [Corpus.external_id == external_id]
+    return page(call, paging, Corpus, CorpusResponse.model_validate, *wanted)
 
 
 @router.get("/corpora/{corpus_id}")
 def get_corpus(call: Caller, corpus_id: str) -> CorpusResponse:
     """The corpus at its latest version."""
     return CorpusResponse.model_validate(call.get(Corpus, corpus_id))
+
+
+@router.patch("/corpora/{corpus_id}")
+def change_corpus(call: Caller, corpus_id: str, body: CorpusChange) -> CorpusResponse:
+    """Rename the corpus, or set its `external_id`."""
+    return CorpusResponse.model_validate(service.change_corpus(call.get(Corpus, corpus_id), body))
 
 
 @router.delete("/corpora/{corpus_id}", status_code=204)
@@ -50,10 +64,14 @@ def get_profile(
 
 @router.get("/corpora/{corpus_id}/documents")
 def list_documents(
-    call: Caller, corpus_id: str, paging: Paging, include_text: bool = False
+    call: Caller,
+    corpus_id: str,
+    paging: Paging,
+    include_text: bool = False,
+    id: Annotated[list[str] | None, Query(description="Only these documents. Repeat it for each ID.")] = None,
 ) -> Page[Document]:
     """The documents, in the order in which they arrived."""
-    documents = service.list_documents(call, call.get(Corpus, corpus_id), paging, include_text)
+    documents = service.list_documents(call, call.get(Corpus, corpus_id), paging, include_text, id or [])
     if include_text:
         audit.record(call, "read_text", f"/v1/corpora/{corpus_id}/documents")
     return documents

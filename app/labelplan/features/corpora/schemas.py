@@ -7,19 +7,31 @@ from labelplan.kit.schemas import Body, Name, ResponseModel, example
 from labelplan.loadfiles.rows import spell
 
 MAX_TOP = 1000
+ExternalId = Annotated[Name | None, Field(description="Its ID on your own platform.")]
 
 
 class CorpusRequest(Body):
     model_config = example({"name": "Example matter"})
 
     name: Name
+    external_id: ExternalId = None
+
+
+class CorpusChange(Body):
+    """What is left out stays as it is. A null `external_id` clears it."""
+
+    model_config = example({"name": "Acme v. Roe", "external_id": "WS-1017"})
+
+    name: Name | None = None
+    external_id: ExternalId = None
 
 
 class CorpusResponse(ResponseModel):
     id: str
     name: str
+    external_id: str | None
     version: int
-    """Each import that changes something adds one."""
+    """Each import or removal that changes something adds one."""
     document_count: int
     fields: list[str]
     has_text: bool

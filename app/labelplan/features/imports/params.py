@@ -4,6 +4,11 @@ from labelplan.features.imports.schemas import ImportOptions
 from labelplan.jobs.params import JobParams
 
 
+def corpus_lane(corpus_id: str) -> str:
+    """The jobs that change a corpus's documents run one at a time, in the order sent."""
+    return f"import:{corpus_id}"
+
+
 class ImportParams(JobParams):
     kind = "import"
 
@@ -12,4 +17,4 @@ class ImportParams(JobParams):
     """By the name of the form's part."""
 
     def lane(self, corpus_id: str) -> str:
-        return f"import:{corpus_id}"
+        return corpus_lane(corpus_id)

@@ -1,7 +1,7 @@
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from labelplan.kit.bounded import Bounded
 from labelplan.kit.schemas import ResponseModel, RowFault, example
@@ -11,9 +11,19 @@ from labelplan.loadfiles.options import DocumentOptions
 class ImportOptions(DocumentOptions):
     """How to read the file, where that is not recognised, and what to do with its rows."""
 
-    replace: bool = Field(default=False, description="Let a row replace the document that has its ID.")
+    update: bool = Field(default=False, description="Change only the columns that the file has.")
+    blank_clears: bool = Field(default=False, description="With `update`, let a blank cell erase a value.")
+    replace: bool = Field(default=False, description="Let a row replace the whole document that has its ID.")
     skip_bad_rows: bool = Field(default=False, description="Import the valid rows, and list the others.")
     dry_run: bool = Field(default=False, description="Report the mapping, counts and faults; store nothing.")
+
+    @model_validator(mode="after")
+    def _one_way_to_correct(self) -> Self:
+        if self.update and self.replace:
+            raise ValueError("takes `update` or `replace`, not both")
+        if self.blank_clears and not self.update:
+            raise ValueError("`blank_clears` needs `update`")
+        return self
 
 
 class ImportRequest(Bounded):
@@ -35,8 +45,9 @@ class ImportRequest(Bounded):
 
 class Counts(ResponseModel):
     rows: int = 0
-    """added + replaced + unchanged + rejected. Titles, headers and blank rows are not counted."""
+    """added + updated + replaced + unchanged + rejected. Titles, headers and blank rows are not counted."""
     added: int = 0
+    updated: int = 0
     replaced: int = 0
     unchanged: int = 0
     rejected: int = 0
@@ -53,6 +64,8 @@ class ImportReport(ResponseModel):
     """Of the file as it was sent."""
     dry_run: bool
     counts: Counts
+    changed_texts: int = 0
+    """Updated or replaced documents whose text is new. Their labels are no longer final."""
     document_count: int
     """Of the corpus after the import; in a dry run, what it would be."""
     columns: list[str]

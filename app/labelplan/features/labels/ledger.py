@@ -90,12 +90,6 @@ def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> 
     lines = Lines(new.ids, old.codes, new.codes, old.final, new.final & is_coded, new.reviewers)
     lines = lines.keep(differs | is_confirmed)
 
-    gained = tally(lines.after) - tally(lines.before)
-    counts = LabelCounts(
-        positive=review.positive + int(gained[Code.POSITIVE]),
-        negative=review.negative + int(gained[Code.NEGATIVE]),
-        neutral=review.neutral + int(gained[Code.NEUTRAL]),
-    )
     added = int((lines.before == Code.UNCODED).sum())
     cleared = int((lines.after == Code.UNCODED).sum())
     summary = EntrySummary(
@@ -111,15 +105,29 @@ def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> 
         read=received.read,
         final=bool(new.final.any()),
         dry_run=received.dry_run,
-        counts=counts,
+        counts=counts_after(review, lines),
         file=received.file,
     )
-    if received.dry_run:
+    return store(db, review, lines, summary, key_id)
+
+
+def counts_after(review: Review, lines: Lines) -> LabelCounts:
+    gained = tally(lines.after) - tally(lines.before)
+    return LabelCounts(
+        positive=review.positive + int(gained[Code.POSITIVE]),
+        negative=review.negative + int(gained[Code.NEGATIVE]),
+        neutral=review.neutral + int(gained[Code.NEUTRAL]),
+    )
+
+
+def store(db: Session, review: Review, lines: Lines, summary: EntrySummary, key_id: str) -> LedgerEntry:
+    """The review must be locked."""
+    if summary.dry_run:
         lines = unpack([])
     else:
-        review.positive = counts.positive
-        review.negative = counts.negative
-        review.neutral = counts.neutral
+        review.positive = summary.counts.positive
+        review.negative = summary.counts.negative
+        review.neutral = summary.counts.neutral
         review.final += int(lines.final.sum() - lines.was_final.sum())
         review.ledger_position += len(lines.ids)
     entry = LedgerEntry(
@@ -128,7 +136,7 @@ def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> 
         review_id=review.id,
         key_id=key_id,
         position=review.ledger_position,
-        dry_run=received.dry_run,
+        dry_run=summary.dry_run,
         summary=summary.model_dump(mode="json"),
         **pack(lines),
     )

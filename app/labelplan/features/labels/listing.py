@@ -9,7 +9,7 @@ from labelplan.core.call import Call
 from labelplan.features.corpora.downloads import download_ids
 from labelplan.features.corpora.lookup import sample_for
 from labelplan.features.corpora.service import snapshot_of
-from labelplan.features.labels import ledger
+from labelplan.features.labels import amendments, ledger
 from labelplan.features.labels.codes import WORDS, Code, Labels, Word, is_among
 from labelplan.features.labels.schemas import CurrentLabel, ExportQuery, IdsQuery, LedgerLine
 from labelplan.http.downloads import attachment
@@ -31,7 +31,10 @@ def list_labels(
 ) -> Page[CurrentLabel]:
     """The cursor names the ledger's position, so that new labels neither drop nor repeat a row."""
     position, start = _cursor(call, review, paging)
-    labels = _narrow(ledger.current_labels(call.db, review, position), value, final, reviewer)
+    lines = ledger.read_lines(call.db, review, 0, position)
+    labels = lines.outcome()
+    labels = _narrow(labels.keep(labels.codes != Code.UNCODED), value, final, reviewer)
+    reopened = amendments.reopened_ids(lines)
     end = start + paging.limit
     items = [
         CurrentLabel.model_validate(
@@ -40,6 +43,7 @@ def list_labels(
                 "value": Code(labels.codes[index]).word,
                 "final": bool(labels.final[index]),
                 "reviewer": labels.reviewers[index] or None,
+                "text_changed": labels.ids[index].as_py() in reopened,
             }
         )
         for index in range(len(labels))[start:end]
@@ -62,12 +66,19 @@ def list_lines(call: Call, review: Review, paging: PageRequest, document: str | 
     lines = ledger.read_lines(call.db, review, 0, position)
     indices = np.arange(len(lines.ids))
     if document is not None:
-        snapshot_of(call, call.get(Corpus, review.corpus_id)).rows_of([document], "id")
         indices = indices[is_among(lines.ids, pa.array([document]))]
+        if not len(indices):
+            snapshot_of(call, call.get(Corpus, review.corpus_id)).rows_of([document], "id")
     end = start + paging.limit
     # An entry that changed nothing shares its position with the one before, and sorts after it.
     entries = call.db.execute(
-        select(LedgerEntry.position, LedgerEntry.id, LedgerEntry.key_id, LedgerEntry.created_at)
+        select(
+            LedgerEntry.position,
+            LedgerEntry.id,
+            LedgerEntry.key_id,
+            LedgerEntry.created_at,
+            LedgerEntry.summary,
+        )
         .where(LedgerEntry.review_id == review.id)
         .order_by(LedgerEntry.position, LedgerEntry.id)
     ).all()
@@ -80,6 +91,7 @@ def list_lines(call: Call, review: Review, paging: PageRequest, document: str | 
             previous=Code(lines.before[index]).word,
             final=bool(lines.final[index]),
             reviewer=lines.reviewers[index] or None,
+            cause=entries[owner].summary.get("cause"),
             entry_id=entries[owner].id,
             key_id=entries[owner].key_id,
             created_at=entries[owner].created_at,

@@ -94,6 +94,12 @@ class LabelCounts(ResponseModel):
     neutral: int
 
 
+class Cause(ResponseModel):
+    kind: Literal["text_changed", "removed"]
+    id: str
+    """Of the import or the removal."""
+
+
 class EntrySummary(ResponseModel):
     """`received` is the sum of the eight counts after it."""
 
@@ -118,6 +124,8 @@ class EntrySummary(ResponseModel):
     """The review's totals afterwards."""
     file: dict[str, Any] | None
     """For an overlay: its name, and the columns and format that were read."""
+    cause: Cause | None = None
+    """Set where the service wrote the lines, and no request for labels did."""
 
 
 class EntryResponse(EntrySummary):
@@ -151,6 +159,8 @@ class CurrentLabel(ResponseModel):
     value: Word
     final: bool
     reviewer: str | None
+    text_changed: bool
+    """The label was final until an import changed the text, and the document needs reading again."""
 
 
 class LedgerLine(ResponseModel):
@@ -161,6 +171,7 @@ class LedgerLine(ResponseModel):
     previous: Word | None
     final: bool
     reviewer: str | None
+    cause: Cause | None
     entry_id: str
     key_id: str
     created_at: datetime

@@ -14,7 +14,6 @@ from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.reviews.controls import control_samples
 from labelplan.features.scores.schemas import Source
 from labelplan.tables.base import Json, lock
-from labelplan.tables.corpora import Part
 from labelplan.tables.reviews import Review
 from labelplan.tables.scores import ScoreSet
 
@@ -38,13 +37,7 @@ def scores_by_row(db: Session, scores: ScoreSet, snapshot: Snapshot) -> Scores:
     values: Scores = np.load(BytesIO(packed)).astype(np.float64)
     if scores.corpus_version == snapshot.version:
         return values
-    parts = select(Part).where(Part.corpus_id == scores.corpus_id, Part.version <= scores.corpus_version)
-    then = Snapshot(
-        scores.corpus_id,
-        scores.corpus_version,
-        snapshot.blobs,
-        db.scalars(parts.order_by(Part.first_row)).all(),
-    )
+    then = snapshot.at(db, scores.corpus_version)
     moved: Scores = np.append(values, np.nan)[pc.index_in(snapshot.ids, then.ids).fill_null(-1).to_numpy()]
     return moved
 

@@ -12,6 +12,11 @@ from labelplan.features.corpora.parts import FIELD_PREFIX
 PART_BYTES = 48 * 2**20
 
 
+def create_part_file(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    fields = [name for name in schema.names if name.startswith(FIELD_PREFIX)]
+    return pq.ParquetWriter(path, schema, compression="lz4", use_dictionary=fields, write_statistics=False)
+
+
 @dataclass
 class WrittenPart:
     path: Path
@@ -50,15 +55,11 @@ class PartWriter:
             self._writing.result()
 
     def _write(self, table: pa.Table) -> None:
+        if self._file is not None and table.schema != self._file.schema:
+            self._end_part()
         if self._file is None:
             self.parts.append(WrittenPart(self._folder / f"part-{len(self.parts):05d}.parquet"))
-            self._file = pq.ParquetWriter(
-                self.parts[-1].path,
-                table.schema,
-                compression="lz4",
-                use_dictionary=[name for name in table.column_names if name.startswith(FIELD_PREFIX)],
-                write_statistics=False,
-            )
+            self._file = create_part_file(self.parts[-1].path, table.schema)
         self._file.write_table(table)
         part = self.parts[-1]
         part.row_count += len(table)

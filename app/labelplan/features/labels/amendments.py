@@ -1,0 +1,70 @@
+"""The lines that the service itself writes to a ledger, when a document changes or leaves."""
+
+import numpy as np
+import pyarrow as pa
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from labelplan.features.labels import ledger
+from labelplan.features.labels.codes import Code, Codes, Labels, is_among
+from labelplan.features.labels.lines import Lines
+from labelplan.features.labels.schemas import Cause, EntrySummary
+from labelplan.tables.base import lock
+from labelplan.tables.reviews import Review
+
+
+def reopen(db: Session, corpus_id: str, ids: pa.Array, import_id: str, key_id: str) -> None:
+    """Makes the final labels of these documents first-pass ones, since they were given to another text."""
+    for review in db.scalars(select(Review).where(Review.corpus_id == corpus_id, Review.final > 0)).all():
+        labels = _labels(db, review, ids)
+        labels = labels.keep(labels.final)
+        _amend(db, review, labels, labels.codes, Cause(kind="text_changed", id=import_id), key_id)
+
+
+def reopened_ids(lines: Lines) -> set[str]:
+    """Returns the documents that have had no label since `reopen`."""
+    reopens = lines.was_final & ~lines.final & (lines.after != Code.UNCODED)
+    if not reopens.any():
+        return set()
+    _, last = lines.first_and_last()
+    return set(lines.ids.take(last[reopens[last]]).to_pylist())
+
+
+def withdraw(db: Session, review: Review, ids: pa.Array, removal_id: str, key_id: str) -> None:
+    """Withdraws the labels of removed documents, which so leave the production and the counts."""
+    labels = _labels(db, review, ids)
+    labels = labels.keep(labels.codes != Code.UNCODED)
+    _amend(db, review, labels, np.zeros_like(labels.codes), Cause(kind="removed", id=removal_id), key_id)
+
+
+def last_codes(lines: Lines, ids: pa.Array) -> Codes:
+    """Returns the code that each of these removed documents had, or neutral, since none can come now."""
+    own = lines.keep(is_among(lines.ids, ids))
+    _, last = own.first_and_last()
+    codes = Labels.build(own.ids.take(last), np.where(own.after, own.after, own.before)[last]).codes_of(ids)
+    return np.where(codes == Code.UNCODED, np.int8(Code.NEUTRAL), codes)
+
+
+def _labels(db: Session, review: Review, ids: pa.Array) -> Labels:
+    lock(db, review)
+    return ledger.read_lines(db, review).outcome().of(ids)
+
+
+def _amend(db: Session, review: Review, old: Labels, codes: Codes, cause: Cause, key_id: str) -> None:
+    if not len(old):
+        return
+    lines = Lines(old.ids, old.codes, codes, old.final, np.zeros(len(old), bool), old.reviewers)
+    cleared = int((codes == Code.UNCODED).sum())
+    summary = EntrySummary(
+        received=len(old),
+        added=0,
+        changed=len(old) - cleared,
+        cleared=cleared,
+        unchanged=0,
+        blank=0,
+        repeated=0,
+        counts=ledger.counts_after(review, lines),
+        file=None,
+        cause=cause,
+    )
+    ledger.store(db, review, lines, summary, key_id)

@@ -1,0 +1,43 @@
+"""In an update, a column keeps the role that it had in the corpus's earlier imports."""
+
+from dataclasses import replace
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from labelplan.errors import InvalidInput
+from labelplan.features.imports.schemas import ImportOptions
+from labelplan.loadfiles import headers
+from labelplan.loadfiles.documents import DocumentReader
+from labelplan.loadfiles.mapping import ColumnMapping
+from labelplan.tables.corpora import Corpus
+from labelplan.tables.imports import Import
+
+
+def mapping_for_update(
+    db: Session, corpus: Corpus, reader: DocumentReader, options: ImportOptions
+) -> ColumnMapping:
+    mapping = reader.mapping
+    reports = db.scalars(select(Import.report).where(Import.corpus_id == corpus.id)).all()
+    earlier = [report["mapping"] for report in reports if not report["dry_run"]]
+    if options.text_columns is None and mapping.text_columns:
+        _refuse_doubtful_text(mapping.text_columns[0], corpus, [each["text_columns"] for each in earlier])
+    for role in ("family_column", "parent_column"):
+        if role not in options.model_fields_set:
+            known = {headers.key(each[role]) for each in earlier if each[role]}
+            if names := headers.named(reader.table.columns, known):
+                mapping = replace(mapping, **{role: names[0]})
+    return mapping
+
+
+def _refuse_doubtful_text(column: str, corpus: Corpus, earlier: list[list[str]]) -> None:
+    """A column such as `Message` is taken for the text where the file has no better one."""
+    is_field = bool(headers.named(corpus.fields, {headers.key(column)}))
+    is_piece = any(len(names) > 1 and headers.named(names, {headers.key(column)}) for names in earlier)
+    if is_field or is_piece:
+        role = "a field" if is_field else "only a part of the text"
+        raise InvalidInput(
+            f"The column {column!r} looks like the text, but in this corpus it is {role}. Nothing was "
+            "imported. Name the new text's columns in options.text_columns, or set that to [] and list the "
+            "fields in options.field_columns."
+        )

@@ -1,0 +1,1 @@
+"""What the removal job does to files, reviews and earlier results."""
