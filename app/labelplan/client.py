@@ -16,6 +16,7 @@ from pydantic import BaseModel, RootModel, ValidationError
 from labelplan.errors import Conflict, InvalidInput, LabelplanError, Unauthorized, Unavailable
 from labelplan.features.corpora.schemas import CorpusResponse
 from labelplan.features.imports.schemas import ImportResponse
+from labelplan.features.removals.schemas import RemovalResponse
 from labelplan.features.selections.schemas import SelectionResponse
 from labelplan.jobs.schemas import JobProgress, JobResponse
 
@@ -144,8 +145,11 @@ class Client:
     def calc(self, name: str, /, **body: Any) -> dict[str, Any]:
         return self.post(f"/v1/calc/{name}", RootModel[dict[str, Any]], json=body).root
 
-    def create_corpus(self, name: str) -> CorpusResponse:
-        return self.post("/v1/corpora", CorpusResponse, json={"name": name})
+    def create_corpus(self, name: str, **body: Any) -> CorpusResponse:
+        return self.post("/v1/corpora", CorpusResponse, json={"name": name, **body})
+
+    def change_corpus(self, corpus_id: str, **body: Any) -> CorpusResponse:
+        return _parse(self.request("PATCH", f"/v1/corpora/{corpus_id}", json=body), CorpusResponse)
 
     def delete_corpus(self, corpus_id: str) -> None:
         self.request("DELETE", f"/v1/corpora/{corpus_id}")
@@ -153,6 +157,10 @@ class Client:
     def upload(self, corpus_id: str, file: File, texts: File | None = None, **options: Any) -> ImportResponse:
         files = {"file": file, **({"texts": texts} if texts else {})}
         return self.send(f"/v1/corpora/{corpus_id}/imports", ImportResponse, files, options)
+
+    def remove(self, corpus_id: str, population: Mapping[str, Any], **body: Any) -> RemovalResponse:
+        request = {"population": population, **body}
+        return self.run(f"/v1/corpora/{corpus_id}/removals", RemovalResponse, json=request)
 
     def select(self, corpus_id: str, size: int, **body: Any) -> SelectionResponse:
         return self.run(f"/v1/corpora/{corpus_id}/selections", SelectionResponse, json={"size": size, **body})

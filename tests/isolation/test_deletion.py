@@ -20,7 +20,9 @@ OUTLIVE_A_CORPUS = {"api_keys", "audit_events", "workers"}
 
 def stored_rows(service):
     with service.runtime.session() as db:
-        tables = {name: db.execute(select(table)).all() for name, table in Base.metadata.tables.items()}
+        tables = {
+            name: [*map(tuple, db.execute(select(table)))] for name, table in Base.metadata.tables.items()
+        }
     return {name: rows for name, rows in tables.items() if rows}
 
 
@@ -64,6 +66,7 @@ CODES = {each["id"]: each["topic"] == "pricing" for each in MAIL}
 STUDY = {"label_field": "topic", "positive_values": ["pricing"], "budgets": [10], "splits": 1}
 JOBS = {
     "import": ("POST", "{corpus}/imports", {"json": {"documents": [{"id": "new", "text": "more"}]}}),
+    "removal": ("POST", "{corpus}/removals", {"json": {"population": {"ids": ["DOC000001"]}}}),
     "selection": ("POST", "{corpus}/selections", {"json": {"size": 5}}),
     "sample": ("POST", "{corpus}/samples", {"json": {"size": 20, "stratify_by": {"clusters": 2}}}),
     "study": ("POST", "{corpus}/studies", {"json": STUDY | {"methods": ["coverage"]}}),

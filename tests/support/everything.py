@@ -20,6 +20,10 @@ def one_of_everything(api, mail=EXAMPLE):
     corpus_id = api.corpus()
     corpus = f"/v1/corpora/{corpus_id}"
     imported = api.run(f"{corpus}/imports", files={"file": ("mail.csv", mail.read_bytes())})
+    api.add(corpus_id, [{"id": "CLAWED", "text": "A privileged memo."}])
+    api.add(corpus_id, [{"id": "CLAWED", "Custodian": "Counsel"}], update=True)
+    removal = api.run(f"{corpus}/removals", json={"population": {"ids": ["CLAWED"]}, "reason": "Clawback"})
+    api.ok("PATCH", corpus, json={"external_id": "WS-1017"})
     faulty = api.wait(
         api.ok("POST", f"{corpus}/imports", files={"file": ("twice.csv", b"id,text\nA,a\nA,b\n")})
     )
@@ -47,6 +51,7 @@ def one_of_everything(api, mail=EXAMPLE):
     return {
         "corpus_id": corpus_id,
         "import_id": imported["id"],
+        "removal_id": removal["id"],
         "job_id": faulty["id"],
         "selection_id": selection["id"],
         "sample_id": sample["id"],

@@ -106,7 +106,7 @@ def test_a_new_text_takes_finality_away_and_says_so(api, corpus, way):
 
     assert result["changed_texts"] == 1
     assert labels() == [("positive", False, True), ("positive", True, False)]
-    line = api.ok("GET", f"/v1/reviews/{review}/ledger", params={"id": "A"})["items"][-1]
+    line = api.ok("GET", f"/v1/reviews/{review}/history", params={"id": "A"})["items"][-1]
     assert line["cause"] == {"kind": "text_changed", "id": result["id"]}
     api.label(review, {"A": False}, final=True)
     assert labels()[0] == ("negative", True, False)

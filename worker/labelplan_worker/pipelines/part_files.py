@@ -1,6 +1,6 @@
 """Moves stored rows into new files. Their numbers stay, so every version reads as it did."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from labelplan.core.discards import discard
-from labelplan.features.corpora.parts import column_type
+from labelplan.features.corpora.parts import column_type, joined
 from labelplan.tables.corpora import Part
 from labelplan_worker.pipelines.importing.part_writer import create_part_file
 
@@ -30,25 +30,15 @@ def rewrite(
         schema = pa.schema([(name, column_type(name)) for name in names])
         writer = stack.enter_context(create_part_file(target, schema))
         written = 0
-        for groups in _joined(files):
-            table = pa.concat_tables([schema.empty_table(), *groups], promote_options="permissive")
+        groups = (
+            file.read_row_group(index, use_threads=False)
+            for file in files
+            for index in range(file.num_row_groups)
+        )
+        for group in joined(groups, _GROUP_BYTES):
+            table = pa.concat_tables([schema.empty_table(), group], promote_options="permissive")
             writer.write_table(edit(table, written) if edit else table)
             written += len(table)
-
-
-def _joined(files: Sequence[pq.ParquetFile]) -> Iterator[list[pa.Table]]:
-    held: list[pa.Table] = []
-    size = 0
-    for file in files:
-        for index in range(file.num_row_groups):
-            group = file.read_row_group(index, use_threads=False)
-            group_size = group.get_total_buffer_size()
-            if held and size + group_size > _GROUP_BYTES:
-                yield held
-                held, size = [], 0
-            held.append(group)
-            size += group_size
-    yield held
 
 
 def repoint(db: Session, corpus_id: str, old: Sequence[str], new: str) -> None:

@@ -1,6 +1,7 @@
 """The columns of a stored part. A part lacks the optional ones that its import lacked."""
 
 import zlib
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +30,22 @@ COLUMN_TYPES = {
 
 def column_type(name: str) -> pa.DataType:
     return COLUMN_TYPES.get(name, pa.large_string())
+
+
+def joined(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
+    """Joins neighbours up to about `size` bytes. A column that one of them lacks is null there."""
+    held: list[pa.Table] = []
+    total = 0
+    for table in tables:
+        added = table.get_total_buffer_size()
+        if held and total + added > size:
+            yield pa.concat_tables(held, promote_options="permissive")
+            held = []
+            total = 0
+        held.append(table)
+        total += added
+    if held:
+        yield pa.concat_tables(held, promote_options="permissive")
 
 
 def pack_rows(rows: NDArray[np.int64]) -> bytes:

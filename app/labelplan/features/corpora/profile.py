@@ -1,6 +1,7 @@
 """What a corpus holds, in counts."""
 
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -12,7 +13,7 @@ from labelplan.core.call import Call
 from labelplan.core.discards import cache_of
 from labelplan.features.corpora.families import family_numbers
 from labelplan.features.corpora.fields import fold, split_values
-from labelplan.features.corpora.parts import FIELD_PREFIX, NO_TEXT
+from labelplan.features.corpora.parts import FIELD_PREFIX, NO_TEXT, joined
 from labelplan.features.corpora.schemas import (
     MAX_TOP,
     Families,
@@ -27,6 +28,9 @@ from labelplan.tables.corpora import Corpus
 
 # Bounds the memory that a field of running text can take.
 _VALUE_CHARACTERS = 200
+# Opening a file costs as much as all its columns' descriptions, so one opening serves several fields.
+_FIELDS_AT_ONCE = 16
+_TABLE_BYTES = 2**23
 
 
 def profile_of(call: Call, corpus: Corpus, top: int) -> Profile:
@@ -64,7 +68,7 @@ def _compute(snapshot: Snapshot, fields: list[str]) -> Profile:
         exact_copies=len(lengths) - distinct,
         text_length=_text_lengths(lengths) if len(lengths) else None,
         families=Families(count=len(sizes), documents=sizes.sum(), largest=sizes.max(initial=0)),
-        fields=[_field(snapshot, name) for name in fields],
+        fields=list(_fields(snapshot, fields)),
     )
 
 
@@ -73,30 +77,50 @@ def _text_lengths(lengths: NDArray[np.int64]) -> TextLengths:
     return TextLengths(min=shortest, p10=p10, median=median, p90=p90, max=longest, mean=lengths.mean())
 
 
-def _field(snapshot: Snapshot, name: str) -> FieldProfile:
-    tallies, filled, multi_valued = [], 0, 0
-    for table in snapshot.scan([FIELD_PREFIX + name]):
-        values, owners = split_values(table.column(0).combine_chunks())
+def _fields(snapshot: Snapshot, fields: list[str]) -> Iterator[FieldProfile]:
+    for start in range(0, len(fields), _FIELDS_AT_ONCE):
+        tallies = {name: _Tally() for name in fields[start : start + _FIELDS_AT_ONCE]}
+        for table in joined(snapshot.scan([FIELD_PREFIX + name for name in tallies]), _TABLE_BYTES):
+            for tally, cells in zip(tallies.values(), table.columns, strict=True):
+                tally.add(cells.combine_chunks())
+        for name, tally in tallies.items():
+            yield tally.profile(name, len(snapshot))
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self._counts: list[pa.Table] = []
+        self._filled = 0
+        self._multi_valued = 0
+
+    def add(self, cells: pa.Array) -> None:
+        values, owners = split_values(cells)
         values = pc.utf8_slice_codeunits(values, 0, _VALUE_CHARACTERS)
         listed = pa.table({"key": fold(values), "value": values, "owner": owners})
         if (np.diff(owners) == 0).any():
             # A document counts once for a value, however often it lists it.
             listed = _grouped(listed, ["owner", "key"], value="first")
         per_document = np.bincount(listed["owner"].to_numpy())
-        filled += int((per_document > 0).sum())
-        multi_valued += int((per_document > 1).sum())
-        tallies.append(_grouped(listed, ["key"], value="first", owner="count"))
-    counts = _grouped(pa.concat_tables(tallies), ["key"], value="first", owner="sum")
-    order = [("owner", "descending"), ("key", "ascending")]
-    commonest = counts.take(pc.select_k_unstable(counts, MAX_TOP, order)).sort_by(order) if filled else counts
-    return FieldProfile(
-        name=name,
-        filled=filled,
-        blank=len(snapshot) - filled,
-        multi_valued=multi_valued,
-        distinct=len(counts),
-        values=[ValueCount(value=row["value"], count=row["owner"]) for row in commonest.to_pylist()],
-    )
+        self._filled += int((per_document > 0).sum())
+        self._multi_valued += int((per_document > 1).sum())
+        self._counts.append(_grouped(listed, ["key"], value="first", owner="count"))
+
+    def profile(self, name: str, documents: int) -> FieldProfile:
+        distinct = 0
+        commonest = []
+        if self._filled:
+            counts = _grouped(pa.concat_tables(self._counts), ["key"], value="first", owner="sum")
+            order = [("owner", "descending"), ("key", "ascending")]
+            distinct = len(counts)
+            commonest = counts.take(pc.select_k_unstable(counts, MAX_TOP, order)).sort_by(order).to_pylist()
+        return FieldProfile(
+            name=name,
+            filled=self._filled,
+            blank=documents - self._filled,
+            multi_valued=self._multi_valued,
+            distinct=distinct,
+            values=[ValueCount(value=row["value"], count=row["owner"]) for row in commonest],
+        )
 
 
 def _grouped(table: pa.Table, keys: list[str], **aggregates: str) -> pa.Table:

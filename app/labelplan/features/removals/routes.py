@@ -33,7 +33,7 @@ def get_removal(call: Caller, removal_id: str) -> RemovalResponse:
 
 
 @router.get("/removals/{removal_id}/ids", responses=ID_FORMATS)
-def get_removal_ids(call: Caller, removal_id: str, options: Download) -> Response:
+def download_removal_ids(call: Caller, removal_id: str, options: Download) -> Response:
     """The removed documents, or those that a dry run would remove."""
     removal = call.get(Removal, removal_id)
     if options.include_family and not removal.dry_run:
