@@ -87,7 +87,7 @@ def turn(operation):
     """Reads come first. An import makes earlier results stale, and a deletion ends them."""
     last = ["start_import", "delete_corpus"]
     place = last.index(operation.name) if operation.name in last else -1
-    return place, ["GET", "POST", "PUT", "DELETE"].index(operation.method)
+    return place, ["GET", "POST", "PUT", "PATCH", "DELETE"].index(operation.method)
 
 
 def test_every_example_works_and_every_answer_fits_its_schema(sqlite_api, document):
