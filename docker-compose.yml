@@ -49,6 +49,33 @@ services:
       interval: 5s
       retries: 20
 
+  # A bucket to try LABELPLAN_STORAGE_URL with. docs/storage.md shows what it needs in .env.
+  s3:
+    image: chrislusf/seaweedfs:4.18
+    profiles: [s3]
+    restart: unless-stopped
+    entrypoint: [sh, -c]
+    # Without credentials it would let anyone in. Only the S3 gateway listens beyond the container.
+    command:
+      - >-
+        test -n "$$AWS_ACCESS_KEY_ID" -a -n "$$AWS_SECRET_ACCESS_KEY" &&
+        exec weed server -dir=/data -ip=127.0.0.1 -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
+        -master.peers=none -master.telemetry=false -master.volumeSizeLimitMB=1024 -volume.max=0
+    environment:
+      AWS_ACCESS_KEY_ID: "${AWS_ACCESS_KEY_ID:-}"
+      AWS_SECRET_ACCESS_KEY: "${AWS_SECRET_ACCESS_KEY:-}"
+    volumes:
+      - s3:/data
+    healthcheck:
+      # It also makes the bucket, the first time.
+      test:
+        - CMD-SHELL
+        - >-
+          echo s3.bucket.list | weed shell -master=127.0.0.1:9333 | grep -qw labelplan ||
+          { echo s3.bucket.create -name labelplan | weed shell -master=127.0.0.1:9333; false; }
+      interval: 10s
+      retries: 20
+
   api:
     <<: *labelplan
     build: {context: ., target: api}
@@ -80,3 +107,4 @@ volumes:
   data:
   models:
   postgres:
+  s3:

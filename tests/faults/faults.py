@@ -76,6 +76,18 @@ def restart_redis(deployment, rng):
     _restart(deployment.redis, rng)
 
 
+def restart_s3(deployment, rng):
+    _restart(deployment.s3, rng)
+
+
+def freeze_s3(deployment, rng):
+    """It accepts connections and answers nothing."""
+    server = psutil.Process(deployment.s3.process.pid)
+    server.suspend()
+    time.sleep(rng.uniform(1.5, 3) * LEASE_SECONDS)
+    server.resume()
+
+
 def empty_redis(deployment, rng):
     with redis.Redis.from_url(deployment.redis.url) as client:
         client.flushall()
@@ -89,3 +101,4 @@ def _restart(server, rng):
 
 FAULTS = {"embedded": [kill_api, kill_worker, freeze_worker, fill_disk]}
 FAULTS["scaled"] = [*FAULTS["embedded"], restart_postgres, restart_redis, empty_redis]
+FAULTS["bucket"] = [kill_api, kill_worker, freeze_worker, fill_disk, restart_s3, freeze_s3]

@@ -43,7 +43,7 @@ def withstand(kind, folder, rounds, seed, workers=1):
         everything = [*undisturbed, *matters]
         corpora = {each["id"] for each in _all(deployment.api, "/v1/corpora")}
         assert corpora == {matter.corpus for matter in everything}
-        eventually(lambda: _check_files(deployment.data_dir, everything) or True, 60, AssertionError)
+        eventually(lambda: _check_files(deployment, everything) or True, 60, AssertionError)
     jobs = [job for matter in matters for job in matter.endings.values()]
     return {
         "faults": dict(Counter(fault.__name__ for fault in faults)),
@@ -123,13 +123,17 @@ def _check_jobs(api, matter):
     assert {job["id"]: job for job in _all(api, "/v1/jobs", corpus_id=matter.corpus)} == matter.endings
 
 
-def _check_files(data_dir, matters):
+def _check_files(deployment, matters):
+    data_dir = deployment.data_dir
     assert not [*(data_dir / "trash").iterdir(), *(data_dir / "spool").iterdir()]
-    assert {each.name for each in (data_dir / "corpora").iterdir()} == {matter.corpus for matter in matters}
-    for matter in matters:
-        folder = data_dir / "corpora" / matter.corpus
-        assert not [*(folder / "inputs").iterdir(), *(folder / "scratch").iterdir()]
-        kept = {
-            f"{id}-{job['attempt']}" for id, job in matter.endings.items() if job["status"] == "succeeded"
-        }
-        assert {each.name for each in (folder / "outputs").iterdir()} <= kept
+    stored = [each.relative_to(data_dir / "corpora").parts for each in data_dir.glob("corpora/*/*/*")]
+    if deployment.storage_url:
+        stored = [key.split("/")[:3] for key in deployment.s3.contents(deployment.storage_url)]
+    assert {corpus for corpus, _, _ in stored} == {matter.corpus for matter in matters}
+    kept = {
+        (matter.corpus, "outputs", f"{id}-{job['attempt']}")
+        for matter in matters
+        for id, job in matter.endings.items()
+        if job["status"] == "succeeded"
+    }
+    assert {(corpus, area, name) for corpus, area, name in stored if area != "cache"} <= kept

@@ -25,7 +25,7 @@ def configure(tmp_path):
 
     def run(secrets):
         (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in secrets.items()))
-        command = [*compose, "--profile", "gpu", "config"]
+        command = [*compose, "--profile", "gpu", "--profile", "s3", "config"]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     return run
@@ -35,7 +35,7 @@ def test_the_file_is_valid_and_every_service_is_watched_and_unprivileged(configu
     done = configure(SECRETS)
     assert done.returncode == 0, done.stderr
     services = yaml.safe_load(done.stdout)["services"]
-    assert services.keys() == {"postgres", "redis", "api", "worker", "gpu-worker"}
+    assert services.keys() == {"postgres", "redis", "s3", "api", "worker", "gpu-worker"}
     assert all(service["healthcheck"]["test"] for service in services.values())
     assert [name for name, service in services.items() if "ports" in service] == ["api"]
     stages = dict(re.findall(r"(?ms)^FROM \S+ AS (\S+)(.*?)(?=^FROM|\Z)", (ROOT / "Dockerfile").read_text()))

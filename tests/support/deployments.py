@@ -11,7 +11,7 @@ import httpx
 import psutil
 
 from tests.support.api import Api
-from tests.support.servers import Postgres, Redis, eventually, free_port
+from tests.support.servers import Postgres, Redis, SeaweedFS, eventually, free_port
 
 LABELPLAN = Path(sys.executable).parent / "labelplan"
 
@@ -26,8 +26,10 @@ class Deployment:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         settings = {"api_key": secrets.token_hex(20), "data_dir": self.data_dir, **settings}
-        self.key = settings["api_key"]
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("LABELPLAN_")}
+        self.key, self.storage_url = settings["api_key"], settings.get("storage_url")
+        inherited = {
+            name: value for name, value in os.environ.items() if not name.startswith(("LABELPLAN_", "AWS_"))
+        }
         ours = {f"LABELPLAN_{name.upper()}": str(value) for name, value in settings.items()}
         self.environment = inherited | ours | (environment or {})
         self.api = Api(self.url, self.key)
@@ -59,7 +61,9 @@ class Deployment:
         eventually(answers, errors=httpx.TransportError)
 
     def start_worker(self, queues="cpu,gpu"):
-        self.workers.append(self._spawn("worker", "--queues", queues))
+        # With a bucket, each has a new folder, as on a new machine.
+        apart = ["--data-dir", f"{self.data_dir}-{secrets.token_hex(4)}"] if self.storage_url else []
+        self.workers.append(self._spawn("worker", *apart, "--queues", queues))
         return self.workers[-1]
 
     def revive_workers(self):
@@ -92,14 +96,18 @@ class Deployment:
 
 @contextmanager
 def deployed(kind, folder, workers=1, **settings):
-    """`embedded`, or `scaled`: Postgres, Redis and Celery workers."""
+    """`embedded`; `scaled`: Postgres, Redis and Celery workers; `bucket`: those with S3 for a disk."""
     with ExitStack() as stack:
-        postgres = redis = None
-        if kind == "scaled":
+        postgres = redis = s3 = None
+        if kind == "bucket":
+            s3 = stack.enter_context(SeaweedFS())
+            settings["storage_url"] = s3.new_url()
+            settings["environment"] = settings.get("environment", {}) | s3.environment
+        if kind != "embedded":
             postgres, redis = stack.enter_context(Postgres(durable=True)), stack.enter_context(Redis())
             settings |= {"database_url": postgres.new_database(), "broker_url": redis.url}
         deployment = Deployment(folder, **settings)
-        deployment.postgres, deployment.redis = postgres, redis
+        deployment.postgres, deployment.redis, deployment.s3 = postgres, redis, s3
         stack.callback(deployment.stop)
         deployment.start_server()
         for _ in range(workers if redis else 0):

@@ -1,4 +1,4 @@
-"""Real Postgres and Redis servers, each on a private loopback port with a folder of its own."""
+"""Real Postgres, Redis and S3 servers, each on private loopback ports with a folder of its own."""
 
 import os
 import secrets
@@ -6,13 +6,18 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
+import httpx
 import psycopg
 import pytest
 import redis
+from obstore.exceptions import BaseError
+from obstore.store import S3Store
 
 
 def need(found, what):
@@ -115,3 +120,62 @@ class Redis(Server):
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         with redis.Redis.from_url(self.url) as client:
             eventually(client.ping, errors=redis.ConnectionError)
+
+
+class SeaweedFS(Server):
+    """An S3 server with one bucket. `environment` gives a client its address and credentials."""
+
+    def __init__(self):
+        installed = Path(sys.prefix) / "seaweedfs" / "bin"
+        self.program = need(shutil.which("weed") or shutil.which("weed", path=installed), "SeaweedFS")
+        self.folder = Path(tempfile.mkdtemp(prefix="labelplan-s3-"))
+        names = [
+            f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
+        ]
+        with ExitStack() as held:
+            listeners = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in names]
+            self.ports = {name: each.getsockname()[1] for name, each in zip(names, listeners, strict=True)}
+        self.environment = {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.ports['s3.port']}",
+            "AWS_ACCESS_KEY_ID": "labelplan",
+            "AWS_SECRET_ACCESS_KEY": secrets.token_hex(16),
+            "AWS_REGION": "us-east-1",
+        }
+
+    def __exit__(self, *details):
+        super().__exit__(*details)
+        for port in self.ports.values():
+            for left in Path("/tmp").glob(f"seaweedfs-*-grpc-{port}.sock"):
+                left.unlink()
+
+    def start(self):
+        options = "-ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none -dir=."
+        options += " -master.electionTimeout=500ms -master.heartbeatInterval=100ms"
+        options += " -master.volumeSizeLimitMB=1024 -volume.max=64 -volume.minFreeSpace=100MiB"
+        options += " -filer.localSocket=filer.sock -s3 -s3.localSocket=s3.sock -s3.port.iceberg=0"
+        ports = [f"-{name}={port}" for name, port in self.ports.items()]
+        command = [self.program, f"-logdir={self.folder}", "server", *options.split(), *ports]
+        variables = {"HOME": str(self.folder), **self.environment}
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen(command, cwd=self.folder, env=variables, **quiet)
+        # To the file server, a bucket is a folder.
+        bucket = f"http://127.0.0.1:{self.ports['filer.port']}/buckets/labelplan/"
+        eventually(lambda: httpx.post(bucket, trust_env=False), errors=httpx.TransportError)
+        eventually(lambda: self._objects().put("ready", bytes(4096)), errors=(BaseError, FileNotFoundError))
+
+    def new_url(self):
+        return f"s3://labelplan/{secrets.token_hex(6)}"
+
+    def contents(self, url):
+        """Every object under a storage URL, by its key within `corpora/`."""
+        objects = self._objects(url.removeprefix("s3://labelplan/") + "/corpora")
+        return {each["path"]: bytes(objects.get(each["path"]).bytes()) for each in objects.list().collect()}
+
+    def _objects(self, prefix=None):
+        return S3Store(
+            "labelplan",
+            prefix=prefix,
+            config={name.lower(): value for name, value in self.environment.items()},
+            client_options={"allow_http": True},
+            retry_config={"max_retries": 0},
+        )

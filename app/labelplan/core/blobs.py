@@ -15,20 +15,29 @@ import secrets
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
 from labelplan.core.stores import Bucket, Folder, Store, make_durable, remove
+from labelplan.errors import Conflict
+from labelplan.kit.periodic import every
 
 
 class Blobs:
-    def __init__(self, root: Path, storage_url: str | None = None) -> None:
+    def __init__(self, root: Path, storage_url: str | None = None, stray_seconds: float = 120) -> None:
+        if storage_url and any((root / "corpora").glob("*/*")):
+            raise Conflict(
+                f"{root} holds corpora that are not in the bucket. To move them, make a backup without "
+                "LABELPLAN_STORAGE_URL, and restore it with that set, into a new data folder and database."
+            )
         # Copies are evicted, so they must never be taken for the files of a deployment without a bucket.
         self.corpora = root / ("copies" if storage_url else "corpora")
         self.trash = root / "trash"
         self.spool = root / "spool"
         for folder in (root, self.corpora, self.trash, self.spool):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._stray_seconds = stray_seconds
         self.local = Folder(self.corpora)
         self.store: Store = Bucket(f"{storage_url}/corpora") if storage_url else self.local
         self.has_bucket = self.store is not self.local
@@ -65,13 +74,15 @@ class Blobs:
 
     def file(self, corpus_id: str, path: str) -> Path:
         """Returns a stored file, by its path within the corpus, on the local disk."""
+        if path.startswith("/") or ".." in path.split("/"):
+            raise FileNotFoundError("The path leaves the corpus's folder.")
         file = self.folder(corpus_id) / path
         if not file.exists():
             draft = self.area(corpus_id, "scratch") / secrets.token_hex(8)
             draft.mkdir()
             try:
                 with (draft / "copy").open("wb") as copy:
-                    self.store.read_into(self.key(file), copy)
+                    copy.writelines(self.store.read(self.key(file)))
                 make_durable(draft)
                 file.parent.mkdir(parents=True, exist_ok=True)
                 (draft / "copy").rename(file)
@@ -121,8 +132,11 @@ class Blobs:
             return tempfile.TemporaryFile(dir=self.spool)
 
     def store_inputs(self, corpus_id: str, job_id: str, files: Mapping[str, IO[bytes]]) -> None:
-        for name, source in files.items():
-            self.store.write(self.key(self.inputs(corpus_id, job_id) / name), source)
+        folder = self.key(self.inputs(corpus_id, job_id))
+        # A bucket dates a file by the start of its upload, so the sweeper would take a slow one for a stray.
+        with every(self._stray_seconds / 4, lambda: self.store.write(f"{folder}/.arriving", BytesIO())):
+            for name, source in files.items():
+                self.store.write(f"{folder}/{name}", source)
 
     def delete(self, corpus_id: str) -> None:
         self.delete_local(corpus_id)

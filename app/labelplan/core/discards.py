@@ -21,8 +21,8 @@ def discard_cache(db: Session, corpus_id: str) -> None:
 
 
 def cache_name(db: Session, corpus_id: str) -> str:
-    earlier = select(func.count()).where(Discard.corpus_id == corpus_id, Discard.path.like("cache%"))
-    count = db.scalar(earlier)
+    is_a_cache = Discard.path.startswith("cache") & ~Discard.path.contains("/")
+    count = db.scalar(select(func.count()).where(Discard.corpus_id == corpus_id, is_a_cache))
     return f"cache-{count}" if count else "cache"
 
 

@@ -16,7 +16,7 @@ class Runtime:
     def __init__(self, settings: Settings) -> None:
         Base.registry.configure()
         self.settings = settings
-        self.blobs = Blobs(settings.data_dir, settings.storage_url)
+        self.blobs = Blobs(settings.data_dir, settings.storage_url, settings.stray_seconds)
         self.engine = db.connect(settings)
         self.session = locks.session_factory(self.engine)
         self.wake: Callable[[str], None] = lambda queue: None

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -35,21 +36,28 @@ class Store(ABC):
             keys = self.objects.list_with_delimiter(folder or None)["common_prefixes"]
         return [key.rpartition("/")[2] for key in keys]
 
+    def answers(self) -> bool:
+        try:
+            self.names("nothing")
+        except (StorageDown, FileNotFoundError):
+            return False
+        return True
+
     def files(self, folder: str) -> dict[str, int]:
         """Returns the size of every file below a folder, by key."""
         with self._asking():
             return {each["path"]: each["size"] for each in self.objects.list(folder).collect()}
 
     def touched(self, folder: str) -> float:
-        """Returns when a folder was last written to, in seconds since 1970."""
+        """Returns when a folder was last written to, in seconds since 1970; for one with no file, now."""
         with self._asking():
             files = self.objects.list(folder).collect()
-        return max((each["last_modified"].timestamp() for each in files), default=0)
+        return max((each["last_modified"].timestamp() for each in files), default=time.time())
 
-    def read_into(self, key: str, target: IO[bytes]) -> None:
+    def read(self, key: str) -> Iterator[bytes]:
+        """Yields a file in blocks, or raises FileNotFoundError."""
         with self._asking():
-            for block in self.objects.get(key).stream(_BLOCK_BYTES):
-                target.write(block)
+            yield from map(bytes, self.objects.get(key).stream(_BLOCK_BYTES))
 
     @abstractmethod
     def write(self, key: str, source: IO[bytes]) -> None:
@@ -70,7 +78,7 @@ class Folder(Store):
         self.objects = LocalStore(root)
 
     def touched(self, folder: str) -> float:
-        return max(super().touched(folder), (self.root / folder).stat().st_mtime)
+        return max(each.stat().st_mtime for each in (self.root / folder, *(self.root / folder).iterdir()))
 
     def write(self, key: str, source: IO[bytes]) -> None:
         file = self.root / key

@@ -1,25 +1,27 @@
-"""A backup is an embedded service's data folder, whichever database it came from. Caches are left out."""
+"""A backup is an embedded service's data folder, whichever database and store it came from, less caches."""
 
 import shutil
 import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from labelplan.access.keys import KEY_FILE
-from labelplan.core.blobs import Blobs
 from labelplan.core.db import SQLITE_FILE
+from labelplan.core.matters import StoredFiles, at_one_moment, matter_tables, of_corpus, read_rows, write_rows
 from labelplan.core.migrate import migrate
 from labelplan.core.runtime import Runtime
 from labelplan.core.settings import Settings
-from labelplan.core.stores import make_durable, remove
+from labelplan.core.stores import make_durable
 from labelplan.errors import Conflict, NotFound
 from labelplan.tables.base import Base, now
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.jobs import OPEN, Job, WorkerRecord
 from labelplan.tables.keys import ApiKey
 
-_ROWS_PER_INSERT = 500
+_TRIES = 4
 
 
 def back_up(live: Runtime, target: Path) -> int:
@@ -56,20 +58,41 @@ def restore_from(source: Path, live: Runtime) -> int:
         shutil.copyfile(source / SQLITE_FILE, Path(scratch) / SQLITE_FILE)
         tables = _open_folder(Path(scratch))
         migrate(tables.engine)
-        with tables.engine.connect() as reading, live.engine.begin() as writing:
-            corpora = reading.execute(select(Corpus.id, Corpus.version)).all()
-            for corpus_id, version in corpora:
-                remove(live.blobs.folder(corpus_id))
+        with tables.engine.connect() as reading:
+            corpora = reading.scalars(select(Corpus.id)).all()
+            files = {corpus_id: _files_to_restore(source, reading, corpus_id) for corpus_id in corpora}
+            _refuse_used_store(live, files)
+            for corpus_id, keys in files.items():
                 live.blobs.create(corpus_id)
-                files = source / "corpora" / corpus_id
-                # A copy of the backup may have dropped the folder of a corpus that has no file.
-                if version or files.exists():
-                    shutil.copytree(files, live.blobs.folder(corpus_id), dirs_exist_ok=True)
+                for key in keys:
+                    with (source / "corpora" / key).open("rb") as file:
+                        live.blobs.store.write(key, file)
             _copy_key_file(source, live.settings.data_dir)
             make_durable(live.blobs.corpora)
-            _copy_tables(reading, writing)
+            with live.engine.begin() as writing:
+                _copy_tables(reading, writing)
         tables.engine.dispose()
     return len(corpora)
+
+
+def _files_to_restore(source: Path, reading: Connection, corpus_id: str) -> set[str]:
+    folder = source / "corpora" / corpus_id
+    paths = [file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()]
+    try:
+        needed = StoredFiles(reading, corpus_id).among(paths)
+    except FileNotFoundError as missing:
+        raise NotFound(f"The backup is not whole: it lacks {folder / str(missing)}.") from None
+    uploads = [path for path in paths if path.startswith("inputs/")]
+    return {f"{corpus_id}/{path}" for path in (*needed, *uploads)}
+
+
+def _refuse_used_store(live: Runtime, files: dict[str, set[str]]) -> None:
+    """The sweeper would take files that are newer than the backup for strays, and remove them."""
+    if any(live.blobs.store.files(corpus_id).keys() - keys for corpus_id, keys in files.items()):
+        raise Conflict(
+            "Another deployment's files of these corpora are there. Restore into a new data folder or, "
+            "with LABELPLAN_STORAGE_URL, a new prefix."
+        )
 
 
 def _open_folder(folder: Path) -> Runtime:
@@ -77,21 +100,18 @@ def _open_folder(folder: Path) -> Runtime:
 
 
 def _snapshot_tables(live: Runtime, copy: Runtime) -> None:
-    with live.engine.connect() as reading:
-        if live.engine.name == "sqlite":
+    if live.engine.name == "sqlite":
+        with live.engine.connect() as reading:
             reading.exec_driver_sql("VACUUM INTO ?", (copy.engine.url.database,))
-            return
-        migrate(copy.engine)
-        with copy.engine.begin() as writing:
-            _copy_tables(reading.execution_options(isolation_level="REPEATABLE READ"), writing)
+        return
+    migrate(copy.engine)
+    with at_one_moment(live.engine) as reading, copy.engine.begin() as writing:
+        _copy_tables(reading, writing)
 
 
 def _copy_tables(reading: Connection, writing: Connection) -> None:
     for table in Base.metadata.sorted_tables:
-        # By key, so that a row comes after the older one that it refers to.
-        rows = select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_PER_INSERT)
-        for some in reading.execute(rows).mappings().partitions():
-            writing.execute(insert(table), [dict(row) for row in some])
+        write_rows(writing, table, read_rows(reading, table))
         counter = table.autoincrement_column
         if writing.dialect.name == "postgresql" and counter is not None:
             sequence = func.pg_get_serial_sequence(table.name, counter.name)
@@ -99,47 +119,57 @@ def _copy_tables(reading: Connection, writing: Connection) -> None:
 
 
 def _back_up_corpus(live: Runtime, copy: Runtime, corpus_id: str) -> bool:
-    """Returns False if the corpus was deleted meanwhile: then the backup forgets it too."""
+    """If files have gone meanwhile, the corpus is taken as it stands now. Returns False if it was deleted."""
+    for _ in range(_TRIES):
+        with suppress(FileNotFoundError):
+            _back_up_files(live, copy, corpus_id)
+            return True
+        copy.blobs.delete(corpus_id)
+        with at_one_moment(live.engine) as reading, copy.engine.begin() as writing:
+            writing.execute(delete(Corpus).where(Corpus.id == corpus_id))
+            for table in matter_tables():
+                write_rows(writing, table, read_rows(reading, table, of_corpus(table, corpus_id)))
+            if writing.scalar(select(Corpus.id).where(Corpus.id == corpus_id)) is None:
+                return False
+    raise NotFound(
+        f"{live.settings.storage_url or live.settings.data_dir} lacks the files of {corpus_id}, so no backup "
+        "was made. Name the service's data folder with --data-dir, or set its LABELPLAN_STORAGE_URL."
+    )
+
+
+def _back_up_files(live: Runtime, copy: Runtime, corpus_id: str) -> None:
     copy.blobs.create(corpus_id)
     with copy.transaction() as db:
-        for job in db.scalars(select(Job).where(Job.corpus_id == corpus_id).order_by(Job.id.desc())):
-            _back_up_job(live.blobs, copy.blobs, job)
-        if live.blobs.folder(corpus_id).exists():
-            return True
-        with live.session() as current:
-            if current.get(Corpus, corpus_id):
-                raise NotFound(
-                    f"{live.settings.data_dir} lacks the files of {corpus_id}, so no backup was made. "
-                    "Name the service's data folder with --data-dir."
+        stored = StoredFiles(db.connection(), corpus_id)
+        waiting = select(Job).where(Job.corpus_id == corpus_id, Job.status.in_(OPEN), Job.has_inputs)
+        for job in db.scalars(waiting.order_by(Job.id.desc())):
+            if not _back_up_inputs(live, copy, job):
+                reason = Conflict(
+                    "The job ended while the backup was being made, which missed it. Send the file again."
                 )
-        db.execute(delete(Corpus).where(Corpus.id == corpus_id))
-    copy.blobs.delete(corpus_id)
+                job.status, job.error, job.ended_at = "failed", reason.problem(), now()
+    _copy_files(live, copy, (f"{corpus_id}/{path}" for path in stored.in_store(live.blobs.store)))
+    if not live.blobs.folder(corpus_id).exists():
+        raise FileNotFoundError(corpus_id)
+
+
+def _back_up_inputs(live: Runtime, copy: Runtime, job: Job) -> bool:
+    folder = f"{job.corpus_id}/inputs/{job.id}"
+    keys = live.blobs.store.files(folder)
+    with suppress(FileNotFoundError):
+        _copy_files(live, copy, keys)
+        if keys and keys == live.blobs.store.files(folder):
+            return True
+    copy.blobs.store.remove(folder)
     return False
 
 
-def _back_up_job(live: Blobs, copy: Blobs, job: Job) -> None:
-    if job.status not in OPEN:
-        attempt = (job.corpus_id, job.id, job.attempt)
-        if job.status != "cancelled" and live.outputs(*attempt).exists():
-            _copy_unless_gone(live.outputs(*attempt), copy.outputs(*attempt))
-    elif job.has_inputs and not _copy_unless_gone(
-        live.inputs(job.corpus_id, job.id), copy.inputs(job.corpus_id, job.id)
-    ):
-        reason = Conflict(
-            "The job ended while the backup was being made, which missed it. Send the file again."
-        )
-        job.status, job.error, job.ended_at = "failed", reason.problem(), now()
-
-
-def _copy_unless_gone(source: Path, target: Path) -> bool:
-    try:
-        shutil.copytree(source, target)
-    except OSError:
-        if source.exists():
-            raise
-    if not source.exists():
-        remove(target)
-    return target.exists()
+def _copy_files(live: Runtime, copy: Runtime, keys: Iterable[str]) -> None:
+    for key in keys:
+        target = copy.blobs.corpora / key
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("wb") as file:
+            file.writelines(live.blobs.store.read(key))
 
 
 def _copy_key_file(source: Path, target: Path) -> None:

@@ -8,6 +8,7 @@ class Discard(Base):
     """A file or folder that must go. The row stays, since a machine that is off may still hold a copy."""
 
     __tablename__ = "discards"
+    __table_args__ = ({"info": {"archived": False}},)
 
     corpus_id: Mapped[str] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"), primary_key=True)
     path: Mapped[str] = mapped_column(primary_key=True)

@@ -12,6 +12,7 @@ from labelplan.core.db import Clock
 from labelplan.core.discards import cache_name
 from labelplan.core.runtime import Runtime
 from labelplan.core.stores import make_durable
+from labelplan.errors import LabelplanError
 from labelplan.features.corpora.snapshot import Snapshot, open_snapshot
 from labelplan.jobs import leases
 from labelplan.jobs.params import JobParams
@@ -85,7 +86,13 @@ class Attempt:
     @cached_property
     def inputs(self) -> Path:
         """The files given to `jobs.submit`."""
-        return self.runtime.blobs.fetch(self.runtime.blobs.inputs(self.corpus_id, self.id))
+        folder = self.runtime.blobs.fetch(self.runtime.blobs.inputs(self.corpus_id, self.id))
+        if not folder.exists():
+            raise LabelplanError(
+                "The worker cannot find the upload. The operator must give every worker the service's "
+                "LABELPLAN_STORAGE_URL, or none if it has none."
+            )
+        return folder
 
     @cached_property
     def scratch(self) -> Path:
@@ -178,7 +185,7 @@ class Attempt:
         def download(keys: list[str], draft: Path) -> None:
             for key in keys:
                 with (draft / key.rpartition("/")[2]).open("wb") as copy:
-                    blobs.store.read_into(key, copy)
+                    copy.writelines(blobs.store.read(key))
 
         for entry, keys in entries.items():
             if blobs.key(folder / entry / _LAST_FILE) in keys:

@@ -100,11 +100,8 @@ def _handle(attempt: Attempt) -> Finish:
 def _wait_for_storage(attempt: Attempt) -> None:
     """Holds the job through an outage of any length, so that the queue does not fail job by job."""
     with suppress(Cancelled, StartAgain):
-        while True:
+        while not attempt.runtime.blobs.store.answers():
             attempt.stage("waiting for the storage bucket")
-            with suppress(StorageDown):
-                attempt.runtime.blobs.store.names(attempt.corpus_id)
-                return
             time.sleep(_BEAT_SECONDS)
 
 

@@ -18,6 +18,8 @@ class Readiness(ResponseModel):
     database: bool
     broker: bool | None
     """Null where none is set."""
+    storage: bool | None
+    """Of the bucket; null where none is set."""
     workers: dict[str, int]
     """Live workers on each queue."""
 
@@ -38,8 +40,9 @@ def readiness(runtime: Runtime) -> Readiness:
         database, workers = True, _live_workers(runtime)
     except DATABASE_DOWN:
         database, workers = False, dict.fromkeys(QUEUES, 0)
-    ready = database and broker is not False and workers["cpu"] > 0
-    return Readiness(ready=ready, database=database, broker=broker, workers=workers)
+    storage = runtime.blobs.store.answers() if runtime.blobs.has_bucket else None
+    ready = database and False not in (broker, storage) and workers["cpu"] > 0
+    return Readiness(ready=ready, database=database, broker=broker, storage=storage, workers=workers)
 
 
 class StateCollector(Collector):

@@ -23,7 +23,8 @@ def store(folder: Path, sets: Sets, drawn: Sequence[Drawn]) -> None:
 
 class FrozenSets:
     def __init__(self, blobs: Blobs, validation: Validation) -> None:
-        self._folder = blobs.folder(validation.corpus_id) / validation.path
+        self._blobs = blobs
+        self._validation = validation
         self._protocol = validation.protocol
 
     def produced(self) -> set[str]:
@@ -42,6 +43,7 @@ class FrozenSets:
         return self._read(_DRAW, count)["id"].combine_chunks()
 
     def _read(self, name: str, count: int | None = None) -> pa.Table:
-        with pq.ParquetFile(self._folder / name) as file:
+        path = self._blobs.file(self._validation.corpus_id, f"{self._validation.path}/{name}")
+        with pq.ParquetFile(path) as file:
             groups = range(file.num_row_groups)[: None if count is None else count // _GROUP + 1]
             return file.read_row_groups(groups, use_threads=False).slice(0, count)
