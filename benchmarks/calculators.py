@@ -4,15 +4,20 @@ python -m benchmarks.calculators
 
 Requests are random: 10,000 to 1e9 documents, samples of 100 to 100,000, and 50 strata or score bands.
 Then come the hardest requests known within each calculator's limits, timed from JSON to JSON.
+Last comes `labelplan calc` without a service.
 Times are CPU times. The peer runs on the first few requests only, and stops after `--peer-seconds`.
 """
 
 import argparse
 import json
 import math
+import resource
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from fractions import Fraction
+from pathlib import Path
 from statistics import median
 from typing import get_type_hints
 
@@ -184,6 +189,27 @@ def seconds(function: Callable, *arguments) -> float:
     return time.process_time() - start
 
 
+def command_seconds(*command: str) -> float:
+    """Return the least CPU time of five runs."""
+    times = []
+    for _ in range(5):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run(command, check=True, capture_output=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return min(times)
+
+
+def time_the_command() -> None:
+    program = str(Path(sys.executable).with_name("labelplan"))
+    usage = command_seconds(program, "--help")
+    scipy = command_seconds(sys.executable, "-c", "import scipy.special")
+    print(f"Commands, ms: --help {usage * 1e3:.0f}, importing scipy.special {scipy * 1e3:.0f}")
+    for name, body in [("sample-size", {"margin": 0.02}), ("budget", {"documents": 10**5, "richness": 0.03})]:
+        own = command_seconds(program, "calc", name, json.dumps(body))
+        print(f"calc {name:11}{own * 1e3:10.0f}  {own / (2 * usage + scipy):.2f} of twice --help plus SciPy")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer-requests", type=int, default=7)
@@ -212,6 +238,7 @@ def main() -> None:
     for name, calculator, body in hardest(rng):
         sent = json.dumps({"confidence": 0.999999999} | body)
         print(f"{name:16}{seconds(answer, calculator, sent) * 1e3:10.0f}")
+    time_the_command()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -75,6 +76,19 @@ def test_edges_give_finite_ordered_answers(unread, relevant):
     )
     for target in answer.targets:
         assert 0 <= target.review.documents.low <= target.review.documents.high <= unread
+
+
+@pytest.mark.parametrize("unread", [0, 10**7])
+@pytest.mark.parametrize("relevant", [[True], [True] * 50, [False] * 49 + [True]])
+def test_edges_of_a_first_pass_give_finite_ordered_answers(unread, relevant):
+    final = evidence(unread, sum(relevant), relevant)
+    coded = CodedDocuments(final.scores, final.coded.final, final.coded.first_pass)
+    sample = replace(final.sample, final=~final.sample.final)
+    answer = project(replace(final, coded=coded, sample=sample), ForecastRequest(targets=[]))
+    json.dumps(answer.model_dump(), allow_nan=False)
+    assert 0 < answer.recall.low <= answer.planning_recall <= answer.recall.high <= 1
+    assert 0 < answer.precision.low <= answer.precision.high <= 1
+    assert all(option.review <= unread for option in answer.split.options)
 
 
 @pytest.mark.parametrize(
