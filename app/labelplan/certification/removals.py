@@ -38,11 +38,11 @@ class DisclosedRemoval(ResponseModel):
     """For every review that the corpus had."""
 
 
-def disclosure(removals: Sequence[DisclosedRemoval], review_id: str) -> str:
-    """Returns a sentence for a claim about that review, or nothing if no document was removed."""
+def with_removals(statement: str, removals: Sequence[DisclosedRemoval], review_id: str) -> str:
+    """Adds them to a claim about that review, since the statement is what gets quoted."""
     size = sum(each.size for each in removals)
     if not size:
-        return ""
+        return statement
     coded = [coding for each in removals for coding in each.coding if coding.review_id == review_id]
     positive = sum(each.positive for each in coded)
     negative = sum(each.negative for each in coded)
@@ -56,4 +56,4 @@ def disclosure(removals: Sequence[DisclosedRemoval], review_id: str) -> str:
         sentence += (
             f" A further {others:,} had been coded relevant earlier, or in a validation or another review."
         )
-    return sentence
+    return f"{statement} {sentence}"

@@ -15,3 +15,31 @@ def test_a_corpus_is_created_listed_and_deleted_with_its_folder(api, service):
     assert api.delete(f"/v1/corpora/{corpus['id']}").status_code == 204
     api.refused("GET", f"/v1/corpora/{corpus['id']}", 404)
     assert not service.runtime.blobs.folder(corpus["id"]).exists()
+
+
+def test_a_corpus_is_renamed_and_found_by_its_external_id(api):
+    api.corpus()
+    made = api.ok("POST", "/v1/corpora", json={"name": "Mattre 7", "external_id": "WS-7"})
+    path = f"/v1/corpora/{made['id']}"
+    renamed = api.ok("PATCH", path, json={"name": "Matter 7"})
+    assert renamed == made | {"name": "Matter 7"}
+    assert api.ok("GET", "/v1/corpora", params={"external_id": "WS-7"})["items"] == [renamed]
+    assert api.ok("PATCH", path, json={"external_id": None}) == renamed | {"external_id": None}
+    assert "name" in api.refused("PATCH", path, json={"name": ""})
+
+
+def test_documents_are_fetched_by_id_and_only_a_text_is_audited(api):
+    corpus = api.corpus([{"id": each, "text": f"of {each}"} for each in ["a,b", "007", "7"]])
+    path = f"/v1/corpora/{corpus}/documents"
+
+    def reads():
+        return sum(each["action"] == "read_text" for each in api.ok("GET", "/v1/audit")["items"])
+
+    assert api.ok("GET", path, params={"id": "007"})["items"] == [{"id": "007", "text": None, "fields": {}}]
+    assert reads() == 0
+    asked = {"id": ["7", "a,b", "7"], "include_text": True, "limit": 1}
+    first = api.ok("GET", path, params=asked)
+    second = api.ok("GET", path, params=asked | {"cursor": first["next_cursor"]})
+    assert [page["items"][0]["text"] for page in (first, second)] == ["of a,b", "of 7"]
+    assert (second["next_cursor"], reads()) == (None, 2)
+    assert "['07']" in api.refused("GET", path, params={"id": ["7", "07"]})

@@ -104,3 +104,28 @@ def test_labels_that_a_removal_overtakes_are_refused_whole(api, corpus):
     with patch.object(ledger, "compare", remove_meanwhile):
         assert "a moment ago" in api.refused("POST", f"/v1/reviews/{review}/labels", 409, json=labels)
     assert api.ok("GET", f"/v1/reviews/{review}/labels")["items"] == []
+
+
+def test_a_sample_goes_on_serving_without_its_removed_documents(sqlite_api):
+    api, mail = sqlite_api, documents(300)
+    corpus = api.corpus(mail)
+    review, truth = api.review(corpus), {each["id"]: each["topic"] == "pricing" for each in mail}
+    path = f"/v1/reviews/{review}"
+    sample, (unread, *read) = api.sample(corpus, size=100, seed=1)
+    api.label(review, {each: truth[each] for each in {*read, *list(truth)[:50]} - {unread}})
+    hits = [each for each in read if truth[each]]
+
+    remove(api, corpus, [unread, hits[0]])
+
+    estimate = api.ok("GET", f"{path}/estimate", params={"sample_id": sample["id"]})
+    assert [estimate[name] for name in ("complete", "stale", "positive", "neutral")] == [
+        True,
+        True,
+        len(hits),
+        1,
+    ]
+    assert api.ok("GET", f"{path}/ids", params={"value": "unlabeled", "sample_id": sample["id"]})["ids"] == []
+    used = api.run(f"{path}/forecasts", json={})["sample"]
+    assert (used["size"], used["hits"], used["uncovered"]) == (98, len(hits) - 1, 0)
+    others = api.sample(corpus, size=5, population={"exclude_samples": [sample["id"]]})[0]
+    assert others["population_size"] == 200

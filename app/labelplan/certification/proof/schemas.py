@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import PositiveInt
 
 from labelplan.certification.proof.rounds import RoundProtocol, Value
+from labelplan.certification.removals import DisclosedRemoval
 from labelplan.kit.schemas import OpenRate, Rate, ResponseModel
 
 Status = Literal["open", "proved"]
@@ -126,6 +127,7 @@ class Disclosures(ResponseModel):
     """Produced documents whose text another produced one has too."""
     replaced_documents: int
     """Since the first round, by imports."""
+    removals: list[DisclosedRemoval]
 
     @property
     def tests(self) -> int:

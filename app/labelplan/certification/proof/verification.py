@@ -11,6 +11,7 @@ from labelplan.certification.proof.limits import Evidence, Rows
 from labelplan.certification.proof.population import CODES, Population
 from labelplan.certification.proof.rounds import Assignment, assignment_hash, draw, exposures
 from labelplan.certification.proof.schemas import Claim, ProofReport, RoundReport
+from labelplan.certification.removals import with_removals
 from labelplan.errors import InvalidInput
 
 _ESTIMATES = {"recall": {"estimate"}, "precision": {"estimate"}}
@@ -56,6 +57,7 @@ def verify(stated: Any, population: Population) -> ProofReport:
         drawn=drawn,
         other_tests=report.disclosures.tests,
     )
+    redone.statement = with_removals(redone.statement, report.disclosures.removals, report.review_id)
     as_stated = Claim.model_validate(report.model_dump()).model_dump(exclude=_ESTIMATES)
     for name, value in redone.model_dump(exclude=_ESTIMATES).items():
         _require(as_stated[name] == value, f"`{name}` does not follow from the rounds and the labels.")

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from labelplan.certification.removals import DisclosedRemoval
 from labelplan.certification.validation.bounds import PrecisionBound, RecallBound
 from labelplan.certification.validation.history import Hindsight
 from labelplan.certification.validation.prospects import Prospects
@@ -94,6 +95,8 @@ class ValidationRecord(ValidationSummary):
     """This tenant's validations on other corpora with exactly the same IDs, deleted ones included."""
     proof_rounds: int = 0
     """The random rounds that the review's running proof has drawn."""
+    removals: list[DisclosedRemoval] = []
+    """Of documents from the corpus, before or after the draw."""
     software_version: str
     ids_url: str
     population_url: str

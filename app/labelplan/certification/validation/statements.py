@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from labelplan.certification.removals import with_removals
 from labelplan.certification.validation.bounds import PrecisionBound, RecallBound, falls_short
 from labelplan.certification.validation.protocol import ValidationProtocol
 from labelplan.certification.validation.schemas import ValidationFindings
@@ -23,7 +24,7 @@ def statement(validation: ValidationFindings) -> str:
         sentences += [*_doubts(validation), *_about_repeats(validation)]
     if has_bound:
         sentences += _about_validators(validation)
-    return " ".join(sentences)
+    return with_removals(" ".join(sentences), validation.removals, validation.review_id)
 
 
 def _about_precision(protocol: ValidationProtocol, precision: PrecisionBound) -> str:

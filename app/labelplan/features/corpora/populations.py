@@ -30,5 +30,7 @@ def resolve(db: Session, snapshot: Snapshot, population: Population) -> Rows:
             record = db.get(table, record_id)
             if not isinstance(record, Selection | Sample) or record.corpus_id != snapshot.corpus_id:
                 raise InvalidInput(f"population.{part}: this corpus has no {record_id[:60]!r}.")
-            keep[snapshot.rows_of(record.ids, f"population.{part}")] = False
+            # Some of its documents may have been removed since.
+            rows = snapshot.find(record.ids)
+            keep[rows[rows >= 0]] = False
     return np.flatnonzero(keep)

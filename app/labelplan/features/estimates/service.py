@@ -9,6 +9,7 @@ from labelplan.features.corpora.lookup import sample_for
 from labelplan.features.estimates import bounds, statements
 from labelplan.features.estimates.schemas import EstimateQuery, EstimateResponse, Prevalence, StratumEstimate
 from labelplan.features.labels import ledger
+from labelplan.features.labels.amendments import sample_codes
 from labelplan.features.labels.codes import Code, Codes
 from labelplan.tables.base import Json
 from labelplan.tables.corpora import Corpus
@@ -19,9 +20,9 @@ from labelplan.tables.samples import Sample
 def estimate(call: Call, review: Review, query: EstimateQuery) -> EstimateResponse:
     sample = sample_for(call, review, query.sample_id)
     position = ledger.position_at(call.db, review, query.ledger_position)
-    codes = ledger.current_labels(call.db, review, position).codes_of(sample.ids)
+    codes = sample_codes(call.db, review, sample, position)
     is_past = position < review.ledger_position
-    relabeled = is_past and (codes != ledger.current_labels(call.db, review).codes_of(sample.ids)).any()
+    relabeled = is_past and (codes != sample_codes(call.db, review, sample)).any()
 
     tallies = _tallies(sample, codes)
     hits, open_counts = tallies[:, Code.POSITIVE], tallies[:, Code.UNCODED] + tallies[:, Code.NEUTRAL]

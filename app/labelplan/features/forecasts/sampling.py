@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from labelplan.core.blobs import Blobs
 from labelplan.errors import InvalidInput
+from labelplan.features.corpora.removed import removed_ids
 from labelplan.features.labels.codes import Code, Labels
 from labelplan.features.labels.ledger import current_labels, labels_at_time
 from labelplan.features.reviews.controls import control_ids, control_samples
@@ -48,8 +49,8 @@ def basis_of(db: Session, blobs: Blobs, corpus: Corpus, review: Review, sample_i
     samples = [each for each in db.scalars(of_corpus) if sample_id in (None, each.id)]
     if theirs:
         samples.sort(key=lambda each: each not in controls)
-    sample, uncovered = _first_usable(blobs, corpus, labels, samples, named=sample_id is not None)
-    used = theirs if sample in controls else None
+    sample, uncovered = _first_usable(db, blobs, corpus, labels, samples, named=sample_id is not None)
+    used = theirs if sample.id in {each.id for each in controls} else None
     if used is None:
         try:
             _check_model(db, corpus, review, labels)
@@ -63,14 +64,19 @@ def basis_of(db: Session, blobs: Blobs, corpus: Corpus, review: Review, sample_i
 
 
 def _first_usable(
-    blobs: Blobs, corpus: Corpus, labels: Labels, samples: list[Sample], *, named: bool
+    db: Session, blobs: Blobs, corpus: Corpus, labels: Labels, samples: list[Sample], *, named: bool
 ) -> tuple[Sample, int]:
     draw = f"Draw one from the whole corpus with POST /v1/corpora/{corpus.id}/samples, and label all of it."
     unread, faults = corpus.document_count - len(labels), []
-    for sample in samples:
+    for drawn in samples:
+        removed = removed_ids(db, corpus.id, drawn.corpus_version)
+        sample = _without(drawn, removed) if removed else drawn
+        if not sample.size:
+            continue
         uncovered = 0
-        if sample.population_size < corpus.document_count:
-            uncovered = unread - _unlabeled(labels, frame_of(blobs, sample).ids)
+        if removed or sample.population_size < corpus.document_count:
+            frame = [each for each in frame_of(blobs, sample).ids if each not in removed]
+            uncovered = unread - _unlabeled(labels, frame)
         missing = _unlabeled(labels, sample.ids)
         if uncovered > _MOST_UNCOVERED * unread:
             fault = f"was drawn from a population without {uncovered:,} of the {unread:,} unread documents"
@@ -83,6 +89,14 @@ def _first_usable(
     nearest = min(faults)[1] if faults else draw
     need = "A forecast needs a fully labelled random sample, because labels from ranked batches are biased."
     raise InvalidInput(f"{'sample_id:' if named else need} {nearest}")
+
+
+def _without(sample: Sample, removed: set[str]) -> Sample:
+    """What is left of a random sample is one of the documents that are left. This copy is never stored."""
+    kept = [place for place, each in enumerate(sample.ids) if each not in removed]
+    columns = {column.key: getattr(sample, column.key) for column in Sample.__table__.columns}
+    left = {name: [columns[name][place] for place in kept] for name in ("ids", "stratum_of")}
+    return Sample(**columns | left | {"size": len(kept)})
 
 
 def since_draw(db: Session, blobs: Blobs, review: Review, basis: Basis) -> tuple[NDArray[np.bool_], int]:

@@ -5,12 +5,14 @@ import pyarrow as pa
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from labelplan.features.corpora.removed import removed_ids
 from labelplan.features.labels import ledger
-from labelplan.features.labels.codes import Code, Codes, Labels, is_among
+from labelplan.features.labels.codes import Code, Codes, Labels
 from labelplan.features.labels.lines import Lines
 from labelplan.features.labels.schemas import Cause, EntrySummary
 from labelplan.tables.base import lock
 from labelplan.tables.reviews import Review
+from labelplan.tables.samples import Sample
 
 
 def reopen(db: Session, corpus_id: str, ids: pa.Array, import_id: str, key_id: str) -> None:
@@ -37,12 +39,18 @@ def withdraw(db: Session, review: Review, ids: pa.Array, removal_id: str, key_id
     _amend(db, review, labels, np.zeros_like(labels.codes), Cause(kind="removed", id=removal_id), key_id)
 
 
-def last_codes(lines: Lines, ids: pa.Array) -> Codes:
-    """Returns the code that each of these removed documents had, or neutral, since none can come now."""
-    own = lines.keep(is_among(lines.ids, ids))
-    _, last = own.first_and_last()
-    codes = Labels.build(own.ids.take(last), np.where(own.after, own.after, own.before)[last]).codes_of(ids)
-    return np.where(codes == Code.UNCODED, np.int8(Code.NEUTRAL), codes)
+def sample_codes(db: Session, review: Review, sample: Sample, position: int | None = None) -> Codes:
+    """A removed document counts in its sample with its last code, or as neutral if it had none."""
+    lines = ledger.read_lines(db, review, 0, position)
+    ids = pa.array(sample.ids, pa.string())
+    codes = lines.outcome().codes_of(ids)
+    removed = removed_ids(db, sample.corpus_id, sample.corpus_version)
+    is_gone = np.array([each in removed for each in sample.ids], bool) & (codes == Code.UNCODED)
+    if is_gone.any():
+        _, last = lines.first_and_last()
+        earlier = Labels.build(lines.ids.take(last), lines.before[last]).codes_of(ids)
+        codes[is_gone] = np.where(earlier == Code.UNCODED, Code.NEUTRAL, earlier)[is_gone]
+    return codes
 
 
 def _labels(db: Session, review: Review, ids: pa.Array) -> Labels:

@@ -115,10 +115,10 @@ def _cursor(call: Call, review: Review, paging: PageRequest) -> tuple[int, int]:
 
 
 def download_coded(call: Call, review: Review, query: IdsQuery) -> Response:
+    among = snapshot_of(call, call.get(Corpus, review.corpus_id)).ids
     if query.sample_id:
-        among = pa.array(sample_for(call, review, query.sample_id).ids, pa.string())
-    else:
-        among = snapshot_of(call, call.get(Corpus, review.corpus_id)).ids
+        drawn = pa.array(sample_for(call, review, query.sample_id).ids, pa.string())
+        among = drawn.filter(is_among(drawn, among))
     labels = ledger.current_labels(call.db, review).of(among)
     labels = _narrow(labels, query.value, query.final, query.reviewer)
     return download_ids(call, review, labels.ids.to_pylist(), query)

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 from labelplan.certification.proof.schemas import Claim, Disclosures, OtherTest
 from labelplan.certification.wording import documents
 from labelplan.features.corpora.parts import NO_TEXT
+from labelplan.features.corpora.removed import removals_of
 from labelplan.features.proofs.record import ProofRecord
 from labelplan.tables.audit import AuditEvent
 from labelplan.tables.proofs import FIRST_ROUND_EVENT, Proof
@@ -32,6 +33,7 @@ def disclose(db: Session, record: ProofRecord) -> Disclosures:
         on_other_corpora=db.execute(elsewhere).scalar_one() if proof.population_hash else 0,
         produced_copies=len(texts) - len(np.unique(texts)),
         replaced_documents=sum(part.replaced_count for part in snapshot.parts if part.version > since),
+        removals=removals_of(db, proof.corpus_id),
     )
 
 

@@ -19,6 +19,7 @@ from labelplan.certification.proof.schemas import (
     Remaining,
     TermsChange,
 )
+from labelplan.certification.removals import with_removals
 from labelplan.core.blobs import Blobs
 from labelplan.core.call import Call
 from labelplan.errors import Conflict
@@ -67,6 +68,7 @@ def current(db: Session, blobs: Blobs, review: Review) -> ProofResponse | None:
 def describe(db: Session, record: ProofRecord, view: ProofView | None = None) -> ProofResponse:
     review, disclosed = record.review, disclose(db, record)
     claim = record.claim(disclosed.tests, record.chances)
+    claim.statement = with_removals(claim.statement, disclosed.removals, review.id)
     response = ProofResponse(
         **dict(record.terms),
         **dict(claim),

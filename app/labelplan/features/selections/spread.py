@@ -53,7 +53,7 @@ def spread_of(call: Call, selection: Selection, asked: str) -> Spread:
                 documents=documents[code],
                 picks=picks[code],
                 document_share=documents[code] / len(rows),
-                pick_share=picks[code] / selection.size,
+                pick_share=picks[code] / max(selection.size, 1),
             )
             for code in shown.tolist()
         ],

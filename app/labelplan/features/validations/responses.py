@@ -19,6 +19,7 @@ from labelplan.certification.validation.verdicts import Verdict
 from labelplan.certification.wording import documents
 from labelplan.core.blobs import Blobs
 from labelplan.core.call import Call
+from labelplan.features.corpora.removed import removals_of
 from labelplan.features.labels import ledger
 from labelplan.features.labels.codes import Code
 from labelplan.features.validations.files import FrozenSets
@@ -112,6 +113,7 @@ def describe(
         ],
         draws_on_copies=_draws_on_copies(call, validation),
         proof_rounds=call.db.execute(rounds).scalar_one(),
+        removals=removals_of(call.db, validation.corpus_id),
         ids_url=f"{validation.url}/ids",
         population_url=f"{validation.url}/population",
         report_url=f"{validation.url}/report",
@@ -154,7 +156,11 @@ def _disputed(call: Call, validation: Validation, siblings: Sequence[Json]) -> l
 
 def _stale_reasons(call: Call, validation: Validation) -> Iterator[str]:
     protocol, review = validation.protocol, call.get(Review, validation.review_id)
-    added = call.get(Corpus, validation.corpus_id).document_count - protocol.found - protocol.discarded
+    removals = removals_of(call.db, validation.corpus_id)
+    removed = sum(each.size for each in removals if each.corpus_version > validation.corpus_version)
+    added = (
+        call.get(Corpus, validation.corpus_id).document_count + removed - protocol.found - protocol.discarded
+    )
     later = (Part.corpus_id == validation.corpus_id) & (Part.version > validation.corpus_version)
     replaced = call.db.scalar(select(func.sum(Part.replaced_count)).where(later))
     recoded = ledger.overturned_since(call.db, review, validation.ledger_position).ids_with(Code.POSITIVE)
@@ -162,6 +168,8 @@ def _stale_reasons(call: Call, validation: Validation) -> Iterator[str]:
     overturned = set(recoded).difference((validation.verdict or {}).get("wrongly_produced", []))
     if added:
         yield f"Since the draw, the corpus has gained {documents(added)}, which the claim does not cover."
+    if removed:
+        yield f"Since the draw, removals have taken {documents(removed)} out of the corpus."
     if replaced:
         yield f"Since the draw, imports have replaced {documents(int(replaced))}."
     if overturned:

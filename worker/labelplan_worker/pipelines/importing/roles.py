@@ -22,12 +22,18 @@ def mapping_for_update(
     earlier = [report["mapping"] for report in reports if not report["dry_run"]]
     if options.text_columns is None and mapping.text_columns:
         _refuse_doubtful_text(mapping.text_columns[0], corpus, [each["text_columns"] for each in earlier])
-    for role in ("family_column", "parent_column"):
-        if role not in options.model_fields_set:
-            known = {headers.key(each[role]) for each in earlier if each[role]}
-            if names := headers.named(reader.table.columns, known):
-                mapping = replace(mapping, **{role: names[0]})
-    return mapping
+
+    def column_for(role: str, recognised: str | None) -> str | None:
+        if role in options.model_fields_set:
+            return recognised
+        known = {headers.key(each[role]) for each in earlier if each[role]}
+        return next(iter(headers.named(reader.table.columns, known)), recognised)
+
+    return replace(
+        mapping,
+        family_column=column_for("family_column", mapping.family_column),
+        parent_column=column_for("parent_column", mapping.parent_column),
+    )
 
 
 def _refuse_doubtful_text(column: str, corpus: Corpus, earlier: list[list[str]]) -> None:

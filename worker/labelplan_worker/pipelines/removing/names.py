@@ -111,8 +111,8 @@ def erase_leftovers(db: Session, corpus_id: str, leftovers: Leftovers) -> None:
 def _erase_from_sample(sample: Sample, renames: Renames, terms: Set[str]) -> None:
     strata = [each | {"name": renames.get(each["name"], each["name"])} for each in sample.strata]
     for stratum in strata:
-        if stratum.get("terms"):
-            stratum["terms"] = [term for term in stratum["terms"] if term not in terms]
+        if shown := stratum.get("terms"):
+            stratum["terms"] = [term for term in shown if term not in terms]
     sample.strata = strata
     if allocation := sample.provenance["allocation"]:
         guesses = {renames.get(name, name): rate for name, rate in allocation["prevalence"].items()}
