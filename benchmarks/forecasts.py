@@ -22,25 +22,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from xxhash import xxh64_intdigest
 
 from benchmarks.review import read_corpus
 from labelplan.certification.validation.prospects import Expected, power_of
 from labelplan.certification.validation.protocol import RULES, NamedStratum, ValidationTerms
 from labelplan.certification.validation.sizing import sized
+from labelplan.features.corpora.snapshot import MAX_CHARACTERS
 from labelplan.features.forecasts.projection import Evidence, project
 from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResult, ReviewCounts, SampleUsed
 from labelplan.stats.coding_errors import CodedDocuments
 from labelplan.stats.rate_by_rank import PlacedSample
 from labelplan_worker.ml.ranking.cross_validation import Coded, HeldOut
-from labelplan_worker.ml.ranking.featurizer import FIT_DOCUMENTS, Featurizer
 from labelplan_worker.ml.ranking.label_errors import out_of_fold_margins
 from labelplan_worker.ml.ranking.model import fit
-from labelplan_worker.ml.ranking.store import Store, write_store
-from labelplan_worker.ml.text.terms import MAX_CHARACTERS
+from labelplan_worker.ml.ranking.store import Store
+from tests.support.ranking import store_of
 
 STAGES = (0.1, 0.35, 0.6, 0.8, 0.95)  # Shares found of the relevant documents outside the sample.
 REQUEST = ForecastRequest(target_recall=0.8, targets=[0.8, 0.9])
@@ -168,19 +166,11 @@ def reviews_of(
     counts = Counter(label for document in documents for label in document["labels"])
     tasks = sorted((-count, label) for label, count in counts.items() if 100 <= count <= len(documents) / 5)
     texts = [document["text"][:MAX_CHARACTERS] for document in documents]
-    keys = np.array([xxh64_intdigest(text.encode()) for text in texts], np.uint64)
-    with TemporaryDirectory() as folder:
-        write_store(
-            Path(folder), [Featurizer.fit(texts, len(texts), texts[:FIT_DOCUMENTS]).transform(texts)], keys
-        )
-        store, size = Store(Path(folder)), min(options.sample, len(texts) // 5)
-        truths = [
-            np.array([label in each["labels"] for each in documents]) for _, label in tasks[1::2] or tasks
-        ]
-        return [
-            simulate(store, each, size, next(turns), options.reviewers, rng)
-            for each in truths[: options.tasks]
-        ]
+    store, size = store_of(texts), min(options.sample, len(texts) // 5)
+    truths = [np.array([label in each["labels"] for each in documents]) for _, label in tasks[1::2] or tasks]
+    return [
+        simulate(store, each, size, next(turns), options.reviewers, rng) for each in truths[: options.tasks]
+    ]
 
 
 def report(name: str, cases: list[Case], *, fallible: bool) -> None:

@@ -9,7 +9,6 @@ words and pairs, a linear SVM with C = 0.11, and positives that weigh 9.8 times 
 import argparse
 import gzip
 import json
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -19,11 +18,11 @@ import numpy as np
 from scipy.stats import gmean
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
-from xxhash import xxh3_64_intdigest
 
-from labelplan_worker.ml.ranking.featurizer import FIT_DOCUMENTS, Featurizer
+from labelplan.features.corpora.snapshot import MAX_CHARACTERS
+from labelplan_worker.ml.ranking.config import CONFIG, Config
 from labelplan_worker.ml.ranking.model import fit
-from labelplan_worker.ml.ranking.store import Store, write_store
+from tests.support.ranking import store_of
 
 RECALLS = (0.8, 0.9)
 FEWEST_RELEVANT = 30
@@ -47,11 +46,8 @@ def tasks(
         yield labels[place], np.array([labels[place] in each["labels"] for each in documents])
 
 
-def ours(texts: list[str], folder: Path) -> Ranker:
-    featurizer = Featurizer.fit(texts, len(texts), texts[:FIT_DOCUMENTS])
-    keys = np.array([xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
-    write_store(folder, [featurizer.transform(texts)], keys)
-    store = Store(folder)
+def ours(texts: list[str], config: Config = CONFIG) -> Ranker:
+    store = store_of([text[:MAX_CHARACTERS] for text in texts], config)
     return lambda rows, relevant: fit(store, rows, relevant).score_all(store)
 
 
@@ -86,16 +82,12 @@ def main() -> None:
     for path in arguments.corpora:
         documents = read_corpus(path, arguments.skip, arguments.documents)
         texts = [each["text"] for each in documents]
-        with tempfile.TemporaryDirectory() as folder:
-            rankers = ours(texts, Path(folder)), peer(texts)
-            for label, truth in tasks(documents, arguments.tasks, FEWEST_RELEVANT, 0.2):
-                start = np.array([rng.choice(np.flatnonzero(side)) for side in (truth, ~truth)])
-                mine, theirs = (reads(rank, truth, start) for rank in rankers)
-                ratios.append(np.divide(mine, theirs))
-                print(
-                    f"{path.name:26}{label[:36]:38}{truth.sum():4} relevant: {mine}, peer {theirs}",
-                    flush=True,
-                )
+        rankers = ours(texts), peer(texts)
+        for label, truth in tasks(documents, arguments.tasks, FEWEST_RELEVANT, 0.2):
+            start = np.array([rng.choice(np.flatnonzero(side)) for side in (truth, ~truth)])
+            mine, theirs = (reads(rank, truth, start) for rank in rankers)
+            ratios.append(np.divide(mine, theirs))
+            print(f"{path.name:26}{label[:36]:38}{truth.sum():4} relevant: {mine}, peer {theirs}", flush=True)
     print(f"{len(ratios)} tasks; reads over the peer's: {gmean(ratios).round(3)}")
 
 

@@ -88,8 +88,8 @@ def by_hand(tmp_path_factory):
 
 
 def test_every_kind_of_job_is_tried():
-    # An embedding job is a piece of a selection, and writes through the same `Attempt.cached`.
-    assert JOBS.keys() == HANDLERS.keys() - {"embedding"}
+    # These two are pieces of other jobs, and write through the same `Attempt.cached`.
+    assert JOBS.keys() == HANDLERS.keys() - {"counting", "embedding"}
 
 
 @pytest.mark.parametrize("kind", JOBS)

@@ -10,6 +10,7 @@ class Review(OfCorpus):
 
     name: Mapped[str]
     query: Mapped[str | None]
+    representation: Mapped[str | None]
     coding: Mapped[Json]
     """The fields of `labels.schemas.Coding`."""
     ledger_position: Mapped[int] = mapped_column(default=0)

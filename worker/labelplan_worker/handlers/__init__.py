@@ -4,6 +4,7 @@ HANDLERS = {
     kind: f"{__name__}.{module}"
     for kind, module in {
         "batch": "batch",
+        "counting": "counting",
         "embedding": "embedding",
         "forecast": "forecast",
         "import": "imports",

@@ -54,7 +54,7 @@ def serve(
     by_content = batch.basis in ("model", "query", "coverage")
     provenance = Provenance(
         method=request.goal,
-        representation=("lsa" if state.corpus.has_text else "supplied") if by_content else None,
+        representation=state.representation if by_content else None,
         seed=request.seed,
         parameters={
             "review_id": review.id,

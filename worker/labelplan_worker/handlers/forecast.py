@@ -15,8 +15,8 @@ from labelplan.stats.rate_by_rank import PlacedSample
 from labelplan.tables.forecasts import Forecast
 from labelplan_worker.ml.ranking.cross_validation import Coded, HeldOut, depths_in
 from labelplan_worker.ml.ranking.label_errors import out_of_fold_margins
+from labelplan_worker.pipelines.ranking_features import ranking_features
 from labelplan_worker.pipelines.review_state import read_state
-from labelplan_worker.pipelines.training_data import ranking_features
 from labelplan_worker.runtime.attempt import Attempt, Finish, storing
 
 
@@ -37,7 +37,7 @@ def run(job: Attempt) -> Finish:
 
     scoring: Scoring = "platform"
     if basis.platform_scores is None or state.platform_scores is None:
-        store = ranking_features(job, snapshot)
+        store = ranking_features(job, snapshot, review.representation)
         held_out = HeldOut(store, Coded(state.trained, state.relevant), sample)
         scoring = "cross_fitted" if held_out.cross_fitted else "held_out"
         scores, depths = held_out.place(unread, job.stage("scoring the sample"))

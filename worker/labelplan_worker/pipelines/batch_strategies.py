@@ -13,7 +13,6 @@ from labelplan.loadfiles.rows import as_mask
 from labelplan_worker.ml.features import Rows
 from labelplan_worker.ml.ranking.store import Store
 from labelplan_worker.ml.ranking.uncertainty import diverse_batch, pool_size
-from labelplan_worker.ml.text.words import mix
 from labelplan_worker.pipelines.selection import Recipe, pick
 from labelplan_worker.runtime.attempt import Attempt
 
@@ -48,7 +47,9 @@ class Strategies:
             store, pool, uncertainty[pool], min(size, len(pool)), self.job.stage("selecting")
         )
         if len(picks) < self.size:
-            lots = mix(keys, np.full_like(keys, self.seed)).astype(np.float64)
+            # Multiplying by a random odd number shuffles the keys (Dietzfelbinger and others, 1997).
+            odd = 2 * np.random.default_rng(self.seed).integers(2**63, dtype=np.uint64) + 1
+            lots = (keys * odd).astype(np.float64)
             fresh = _without_copies(keys, np.setdiff1d(fresh, picks, assume_unique=True), picks)
             picks = np.append(picks, self._distinct_top(keys, lots, fresh, self.size - len(picks)))
         if len(picks) < self.size:

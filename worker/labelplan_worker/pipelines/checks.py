@@ -11,8 +11,8 @@ from labelplan_worker.ml.features import Rows
 from labelplan_worker.ml.ranking.label_errors import Readings, error_chances, out_of_fold_margins
 from labelplan_worker.pipelines.batch_strategies import Strategies, Values
 from labelplan_worker.pipelines.next_batch import Chosen
+from labelplan_worker.pipelines.ranking_features import ranking_features
 from labelplan_worker.pipelines.review_state import ReviewState
-from labelplan_worker.pipelines.training_data import ranking_features
 from labelplan_worker.runtime.attempt import Attempt
 
 
@@ -36,7 +36,7 @@ def chances_of_error(job: Attempt, state: ReviewState) -> tuple[Values, Basis]:
         scorers.append(state.platform_scores[rows])
     if state.relevant.any() and (state.corpus.has_text or state.corpus.dimensions):
         basis = "model"
-        store = ranking_features(job, state.snapshot)
+        store = ranking_features(job, state.snapshot, state.review.representation)
         scorers.append(out_of_fold_margins(store, rows, state.relevant, state.weights, job.stage("training")))
     texts = _texts(state)
     scores = np.empty((texts.max() + 1, len(scorers)))

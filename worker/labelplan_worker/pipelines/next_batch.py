@@ -10,11 +10,12 @@ from labelplan.features.batches.serving import refuse_if_all_taken
 from labelplan.features.scores.service import check_rankable
 from labelplan_worker.ml.features import Rows, Vectors
 from labelplan_worker.ml.ranking.model import fit
+from labelplan_worker.ml.ranking.query import query_likeness
 from labelplan_worker.ml.ranking.store import Store
 from labelplan_worker.ml.ranking.uncertainty import RANDOM_SHARE, margin_uncertainty, rank_uncertainty
 from labelplan_worker.pipelines.batch_strategies import Strategies
+from labelplan_worker.pipelines.ranking_features import ranking_features
 from labelplan_worker.pipelines.review_state import ReviewState
-from labelplan_worker.pipelines.training_data import query_likeness, ranking_features
 from labelplan_worker.runtime.attempt import Attempt
 
 
@@ -54,19 +55,18 @@ def next_batch(job: Attempt, state: ReviewState, goal: Goal, size: int, seed: in
         uncertainty = rank_uncertainty(state.platform_scores, state.trained, state.relevant)
         if not corpus.has_text and not corpus.dimensions:
             return Chosen(strategies.relevance_sampling(uncertainty), "platform")
-        return Chosen(
-            strategies.uncertainty_sampling(ranking_features(job, snapshot), uncertainty), "platform"
-        )
+        store = ranking_features(job, snapshot, state.review.representation)
+        return Chosen(strategies.uncertainty_sampling(store, uncertainty), "platform")
 
     check_rankable(corpus)
     if state.relevant.any() or query:
-        store = ranking_features(job, snapshot)
+        store = ranking_features(job, snapshot, state.review.representation)
         if store.keys[state.trained[state.relevant]].any():
             margins = train_and_score(job, store, state)
             if goal == "find":
                 return Chosen(strategies.relevance_sampling(margins), "model", as_scores(margins))
             rows = strategies.uncertainty_sampling(store, margin_uncertainty(margins), RANDOM_SHARE)
             return Chosen(rows, "model", as_scores(margins))
-        if query and (likeness := query_likeness(store, query))[state.open].any():
+        if query and (likeness := query_likeness(store, query, job.stage("matching")))[state.open].any():
             return Chosen(strategies.query_matches(store, likeness), "query")
-    return Chosen(strategies.coverage("lsa" if corpus.has_text else "supplied"), "coverage")
+    return Chosen(strategies.coverage(state.representation), "coverage")

@@ -13,9 +13,9 @@ from labelplan_worker.ml.features import Rows
 from labelplan_worker.pipelines.batch_strategies import Strategies, Values
 from labelplan_worker.pipelines.checks import chances_of_error
 from labelplan_worker.pipelines.next_batch import Chosen, as_scores, next_batch, train_and_score
+from labelplan_worker.pipelines.ranking_features import ranking_features
 from labelplan_worker.pipelines.review_state import ReviewState
 from labelplan_worker.pipelines.rounds import draw_round
-from labelplan_worker.pipelines.training_data import ranking_features
 from labelplan_worker.runtime.attempt import Attempt
 
 
@@ -74,7 +74,7 @@ def _scores(job: Attempt, state: ReviewState) -> tuple[Values, bool]:
     if state.platform_scores is not None:
         return state.platform_scores, False
     if state.relevant.any() and _has_content(state):
-        store = ranking_features(job, state.snapshot)
+        store = ranking_features(job, state.snapshot, state.review.representation)
         if store.keys[state.trained[state.relevant]].any():
             return train_and_score(job, store, state), True
     return np.full(len(state.snapshot), np.nan), False

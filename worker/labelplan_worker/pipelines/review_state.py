@@ -48,6 +48,14 @@ class ReviewState:
     """These rows of the population may be served for a check."""
 
     @property
+    def representation(self) -> str:
+        """It is the one that the review names, if the corpus has what that needs."""
+        named = self.review.representation
+        if not self.corpus.has_text:
+            return "supplied"
+        return named if named and (named != "supplied" or self.corpus.dimensions) else "lsa"
+
+    @property
     def weights(self) -> NDArray[np.float64]:
         """Each of `trained` has one. Their mean is 1, so a review with one tier trains as if it had none."""
         weights = np.where(self.labels.final[self.trained], FINAL_WEIGHT, 1.0)

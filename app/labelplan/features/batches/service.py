@@ -12,10 +12,10 @@ from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels.codes import Code, Labels, tally
 from labelplan.features.labels.ledger import current_labels, read_lines
 from labelplan.features.proofs.serving import refuse_unless_open
+from labelplan.features.reviews.ranking import submit_ranking
 from labelplan.features.scores.lookup import control_size, scores_from
 from labelplan.features.scores.service import check_rankable
 from labelplan.features.selections.staleness import is_stale
-from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
 from labelplan.kit.schemas import seed_or_fresh
 from labelplan.tables.base import lock, now
@@ -35,7 +35,7 @@ def start_batch(call: Call, review: Review, request: BatchRequest) -> JobRespons
     else:
         _refuse_if_none_to_read(call, review, corpus, request.population)
     settled = request.model_copy(update={"seed": seed_or_fresh(request.seed)})
-    return jobs.submit(call, corpus.id, BatchParams(review_id=review.id, request=settled))
+    return submit_ranking(call, review, BatchParams(review_id=review.id, request=settled))
 
 
 def _refuse_if_none_to_check(call: Call, review: Review, corpus: Corpus, population: Population) -> None:

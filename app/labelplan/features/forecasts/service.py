@@ -8,7 +8,7 @@ from labelplan.features.forecasts.proved import proved_recall
 from labelplan.features.forecasts.sampling import basis_of
 from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResponse, ForecastSummary
 from labelplan.features.reviews.attempts import declared
-from labelplan.jobs import service as jobs
+from labelplan.features.reviews.ranking import submit_ranking
 from labelplan.jobs.schemas import JobResponse
 from labelplan.stats import confidence_per_attempt
 from labelplan.stats.certification import check_power
@@ -34,9 +34,7 @@ def start_forecast(call: Call, review: Review, request: ForecastRequest) -> JobR
         if proved and proved.recall >= request.target_recall:
             raise InvalidInput(f"{statements.stop(proved)} There is nothing to forecast.") from None
         raise InvalidInput(lack.detail + statements.proof_under_way(proved)) from None
-    return jobs.submit(
-        call, review.corpus_id, ForecastParams(review_id=review.id, request=request, draws=draws)
-    )
+    return submit_ranking(call, review, ForecastParams(review_id=review.id, request=request, draws=draws))
 
 
 def summarize(call: Call, forecast: Forecast) -> ForecastSummary:

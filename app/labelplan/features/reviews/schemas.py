@@ -1,9 +1,12 @@
 from datetime import datetime
+from typing import Literal
 
 from pydantic import Field
 
 from labelplan.features.labels.schemas import USUAL_CODING, Coding, LabelCounts
 from labelplan.kit.schemas import Body, Name, ResponseModel, example
+
+Encoder = Literal["hybrid", "minilm", "bert", "roberta", "distilbert", "glove", "use"]
 
 
 class ReviewRequest(Body):
@@ -12,6 +15,9 @@ class ReviewRequest(Body):
     name: Name
     query: str | None = Field(default=None, max_length=100_000)
     """Words that relevant documents are likely to hold. Batches start from it until one is found."""
+    representation: Literal["lsa", "supplied", Encoder] | None = None
+    """What the model learns from besides words: an encoder's vectors, `supplied` (the default), or `lsa`
+    for neither."""
     coding: Coding | None = Field(default=None, examples=[USUAL_CODING.model_dump()])
     """Replaces the usual coding values."""
 
@@ -44,6 +50,7 @@ class ReviewResponse(ResponseModel):
     corpus_id: str
     name: str
     query: str | None
+    representation: str | None
     coding: Coding
     counts: ReviewCounts
     ledger_position: int

@@ -8,6 +8,7 @@ from labelplan.features.labels.codes import WORDS
 from labelplan.features.labels.ledger import current_labels
 from labelplan.features.labels.schemas import USUAL_CODING, Coding
 from labelplan.features.reviews.controls import control_samples, control_sets
+from labelplan.features.reviews.ranking import check_representation
 from labelplan.features.reviews.schemas import ControlSetResponse, ReviewCounts, ReviewRequest, ReviewResponse
 from labelplan.tables.base import lock
 from labelplan.tables.corpora import Corpus
@@ -15,11 +16,13 @@ from labelplan.tables.reviews import ControlSet, Review
 
 
 def create_review(call: Call, corpus: Corpus, request: ReviewRequest) -> Review:
+    check_representation(call, request.representation)
     review = Review(
         tenant=call.tenant,
         corpus_id=corpus.id,
         name=request.name,
         query=(request.query or "").strip() or None,
+        representation=request.representation,
         coding=(request.coding or USUAL_CODING).model_dump(),
     )
     call.db.add(review)
@@ -75,6 +78,7 @@ def describe(call: Call, review: Review) -> ReviewResponse:
         corpus_id=review.corpus_id,
         name=review.name,
         query=review.query,
+        representation=review.representation,
         coding=Coding(**review.coding),
         counts=counts_of(call, review),
         ledger_position=review.ledger_position,

@@ -9,6 +9,7 @@ from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels.ordering import refuse_while_loading
+from labelplan.features.reviews.ranking import submit_ranking
 from labelplan.features.scores import lookup
 from labelplan.features.scores.params import ScoreFileParams, ScoringParams
 from labelplan.features.scores.reading import read_json
@@ -45,7 +46,7 @@ def start_scoring(call: Call, review: Review) -> JobResponse:
     if not review.positive:
         raise Conflict(NO_POSITIVE)
     check_rankable(call.get(Corpus, review.corpus_id))
-    return jobs.submit(call, review.corpus_id, ScoringParams(review_id=review.id))
+    return submit_ranking(call, review, ScoringParams(review_id=review.id))
 
 
 def put_scores(call: Call, review: Review, request: ScoresRequest) -> ScoresSummary:

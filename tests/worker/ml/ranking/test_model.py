@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from xxhash import xxh64_intdigest
 
 from labelplan_worker.ml.ranking import model, uncertainty
-from labelplan_worker.ml.ranking.featurizer import Featurizer
-from labelplan_worker.ml.ranking.store import Store, write_store
 from tests.support.documents import documents
+from tests.support.ranking import store_of
 
 MADE = documents(400)
 TEXTS = [each["text"] for each in MADE]
@@ -13,26 +11,8 @@ TRUTH = np.array([each["topic"] == "safety" for each in MADE])
 
 
 @pytest.fixture(scope="module")
-def featurizer():
-    return Featurizer.fit(TEXTS, len(TEXTS), TEXTS)
-
-
-@pytest.fixture(scope="module")
-def store(featurizer, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("store")
-    keys = np.array([xxh64_intdigest(text.encode()) for text in TEXTS], np.uint64)
-    write_store(folder, [featurizer.transform(TEXTS)], keys)
-    return Store(folder)
-
-
-def test_a_text_s_features_do_not_depend_on_its_neighbours_or_on_saving(featurizer, tmp_path):
-    featurizer.save(tmp_path / "saved.npz")
-    texts = ["válvula leak", TEXTS[0], "", "安全 alarm", TEXTS[1]]
-    together = featurizer.transform(texts)
-    for row, text in enumerate(texts):
-        alone = Featurizer.load(tmp_path / "saved.npz").transform([text])
-        np.testing.assert_array_equal(alone.vectors[0], together.vectors[row])
-        np.testing.assert_array_equal(alone.terms.toarray()[0], together.terms.toarray()[row])
+def store():
+    return store_of(TEXTS)
 
 
 def test_a_topic_is_learnt_in_spite_of_wrong_labels(store):

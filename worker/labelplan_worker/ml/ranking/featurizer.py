@@ -1,97 +1,138 @@
-"""Texts as the features that the review's model learns from."""
+"""Turns shards into the features that a review's model learns from: terms, topics and word embeddings."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
 
-from labelplan_worker.ml.features import Features, Vectors
+from labelplan_worker.ml.features import Features, Rows, Vectors
 from labelplan_worker.ml.linalg import Axes, principal_axes, unit_rows
-from labelplan_worker.ml.ranking.config import CONFIG
-from labelplan_worker.ml.ranking.counting import count_views
-from labelplan_worker.ml.ranking.layout import count_layouts
-from labelplan_worker.ml.ranking.threads import map_ahead
-from labelplan_worker.ml.ranking.vocabulary import Tally, Vocabulary
-from labelplan_worker.ml.text.terms import TfIdf, document_frequencies, small_batches
+from labelplan_worker.ml.ranking.config import Config
+from labelplan_worker.ml.ranking.shards import Shard
+from labelplan_worker.ml.ranking.vocabulary import Vocabulary
+from labelplan_worker.ml.representations.static import word_vectors
+from labelplan_worker.ml.text.tokens import Indices
+from labelplan_worker.ml.text.weighting import commonest, document_frequencies, row_norms, scaled
 
-FIT_DOCUMENTS = 20_000
-"""Topics and layouts are learnt from a sample of this many."""
-_TOPIC_TERMS = 50_000
+FIT_DOCUMENTS = 10_000
+"""Topics are learnt from a sample of this many."""
+
+Halves = NDArray[np.float16]
+
+_TOPICS = 50
+_TOPIC_WORDS = 30_000
+# Topics learnt from little text are mostly noise. They get half their share at so many counted words.
+_HALF_TRUSTED_AT = 100_000
+
+
+@dataclass(frozen=True)
+class Projection:
+    """What a featurizer adds to a shard of N texts."""
+
+    columns: Indices
+    """Each word of the shard has one in the corpus's vocabulary."""
+    word_scales: Vectors
+    """N factors, which bring the weighted words to unit length."""
+    pair_scales: Vectors
+    vectors: Halves
+    """N × d: the topics, then the mean word embedding."""
+
+
+@dataclass(frozen=True)
+class Block:
+    shard: Shard
+    projection: Projection
+    joined: Halves
+    """N × any number of further dimensions: supplied vectors, or an encoder's."""
+
+    def take(self, rows: Rows) -> "Block":
+        own = self.projection
+        projection = Projection(own.columns, own.word_scales[rows], own.pair_scales[rows], own.vectors[rows])
+        return Block(self.shard.take(rows), projection, self.joined[rows])
 
 
 @dataclass(frozen=True)
 class Featurizer:
-    vocabularies: tuple[Vocabulary, ...]
+    vocabulary: Vocabulary
+    topic_columns: Rows
     topics: Axes
-    layout_weights: TfIdf
-    layouts: Axes
+    static_centre: Vectors
+    scales: Vectors
+    """The square roots of the shares of words, subwords, pairs, topics and word embeddings."""
 
     @classmethod
-    def fit(cls, texts: Iterable[str], documents: int, sample: Sequence[str]) -> "Featurizer":
-        """Make one pass over all the `documents` texts, in bounded memory."""
-        bits = int(np.clip((500 * documents).bit_length(), 18, 24))
-        tallies = [Tally(bits) for _ in range(3)]
-        for views in map_ahead(lambda batch: count_views(batch, bits), small_batches(texts)):
-            for tally, counts in zip(tallies, views, strict=True):
-                tally.add(counts)
-        vocabularies = tuple(
-            tally.vocabulary(documents, min_df=min_df)
-            for tally, min_df in zip(tallies, (1, 2, 1), strict=True)
+    def fit(cls, shards: Iterable[Shard], documents: int, sample: Shard, config: Config) -> "Featurizer":
+        """The `shards` hold `documents` texts in all. Memory does not grow with their number."""
+        vocabulary = Vocabulary.fit(shards, documents, config)
+        columns = vocabulary.columns_of(sample.vocabulary)
+        words, _ = _unit_words(sample, vocabulary.word_weights[columns])
+        common = commonest(document_frequencies(words) * (columns < len(vocabulary.words)), _TOPIC_WORDS)
+        topics = principal_axes(words[:, common], _TOPICS)
+        embedded, coverage = _embed(sample, words)
+        centre = coverage @ embedded / max(coverage.sum(), 1)
+        topic_share = config.topic_share * words.nnz / (words.nnz + _HALF_TRUSTED_AT)
+        shares = (
+            config.word_share,
+            config.subword_share,
+            config.pair_share,
+            topic_share,
+            config.static_share,
         )
-        batches = list(small_batches(sample or [""]))
-        stems = _stack(vocabularies[0].weigh(count_views(batch, bits)[0]) for batch in batches)
-        layouts = _stack(count_layouts(batch) for batch in batches)
-        weights = TfIdf.fit(document_frequencies(layouts), len(sample))
-        topics = principal_axes(stems[:, :_TOPIC_TERMS], CONFIG.topics)
-        return cls(vocabularies, topics, weights, principal_axes(weights.weigh(layouts), CONFIG.layouts))
+        return cls(vocabulary, columns[common].astype(np.int64), topics, centre, np.sqrt(shares, dtype="f4"))
 
-    def transform(self, texts: Iterable[str]) -> Features:
-        batches = [self._transform_batch(batch) for batch in small_batches(texts)]
-        return Features(np.vstack([each.vectors for each in batches]), _stack(each.terms for each in batches))
+    def project(self, shard: Shard) -> Projection:
+        columns = self.vocabulary.columns_of(shard.vocabulary)
+        words, word_scales = _unit_words(shard, self.vocabulary.word_weights[columns])
+        pair_weights = self.vocabulary.pair_weights
+        pair_scales = np.reciprocal(
+            row_norms(scaled(shard.pair_matrix(len(pair_weights)), None, pair_weights))
+        )
+        shape = (len(shard), len(self.vocabulary.word_weights))
+        in_corpus = csr_array((words.data, columns[words.indices], words.indptr), shape)
+        topics = unit_rows(self.topics.project(in_corpus[:, self.topic_columns]))
+        embedded, coverage = _embed(shard, words)
+        embedded = unit_rows(embedded - self.static_centre) * coverage[:, None]
+        topic_scale, static_scale = self.scales[3:]
+        vectors = np.hstack([topics * topic_scale, embedded * static_scale], dtype=np.float16)
+        return Projection(columns, word_scales, pair_scales, vectors)
 
-    def save(self, file: Path) -> None:
-        parts: list[Any] = [*self.vocabularies, self.topics, self.layout_weights, self.layouts]
-        arrays: dict[str, Any] = {
-            f"{number}.{name}": value
-            for number, part in enumerate(parts)
-            for name, value in asdict(part).items()
-        }
-        np.savez(file, **arrays)
-
-    @classmethod
-    def load(cls, file: Path) -> "Featurizer":
-        parts: list[dict[str, Any]] = [{} for _ in range(6)]
-        with np.load(file) as stored:
-            for key, value in stored.items():
-                number, name = key.split(".")
-                parts[int(number)][name] = value if value.ndim else value.item()
-        vocabularies = tuple(Vocabulary(**part) for part in parts[:3])
-        return cls(vocabularies, Axes(**parts[3]), TfIdf(**parts[4]), Axes(**parts[5]))
-
-    def _transform_batch(self, texts: list[str]) -> Features:
-        views = count_views(texts, self.vocabularies[0].bits)
-        terms = [each.weigh(counts) for each, counts in zip(self.vocabularies, views, strict=True)]
-        topics = unit_rows(self.topics.project(terms[0]))
-        layouts = self.layouts.project(self.layout_weights.weigh(count_layouts(texts)))
-        for view, share in zip(terms, CONFIG.term_shares, strict=True):
-            view.data *= share**0.5
-        return Features(
-            np.hstack([topics * CONFIG.topic_share**0.5, layouts * CONFIG.layout_share**0.5]),
-            hstack(terms, format="csr"),
+    def words_and_pairs(self, block: Block) -> tuple[csr_array, csr_array]:
+        """Return N × W and N × P weighted rows of unit length."""
+        shard, projection, vocabulary = block.shard, block.projection, self.vocabulary
+        words = shard.words.matrix(projection.columns[shard.words.columns], len(vocabulary.word_weights))
+        pairs = shard.pair_matrix(len(vocabulary.pair_weights))
+        return (
+            scaled(words, projection.word_scales, vocabulary.word_weights),
+            scaled(pairs, projection.pair_scales, vocabulary.pair_weights),
         )
 
+    def features(self, vectors: Vectors, words: csr_array, pairs: csr_array) -> Features:
+        """The terms take over the given rows."""
+        views = [words, words @ self.vocabulary.subwords, pairs]
+        for view, scale in zip(views, self.scales[:3], strict=True):
+            view.data *= scale
+        return Features(vectors, hstack(views, format="csr"))
 
-def join_supplied(features: Features, vectors: Vectors) -> Features:
-    """Add the user's own centred vectors. They stand alone for a document that has no words."""
-    assert features.terms is not None
-    shares = np.where(np.diff(features.terms.indptr) > 0, CONFIG.supplied_share, 1).astype(np.float32)
-    return Features(
-        np.hstack([features.vectors, unit_rows(vectors) * shares[:, None] ** 0.5]), features.terms
-    )
+    def fold(self, term_weights: Vectors) -> tuple[Vectors, Vectors]:
+        """Return the weights on stored levels, of words and of pairs, that give the same products."""
+        vocabulary = self.vocabulary
+        of_words, of_subwords, of_pairs = np.split(term_weights, np.cumsum(vocabulary.subwords.shape))
+        word_scale, subword_scale, pair_scale = self.scales[:3]
+        of_words = of_words * word_scale + vocabulary.subwords @ of_subwords * subword_scale
+        return of_words * vocabulary.word_weights, of_pairs * (pair_scale * vocabulary.pair_weights)
 
 
-def _stack(blocks: Iterable[csr_array]) -> csr_array:
-    return vstack(list(blocks), format="csr")
+def _unit_words(shard: Shard, weights: Vectors) -> tuple[csr_array, Vectors]:
+    words = scaled(shard.word_matrix(), columns=weights)
+    scales = np.reciprocal(row_norms(words))
+    return scaled(words, scales), scales
+
+
+def _embed(shard: Shard, words: csr_array) -> tuple[Vectors, Vectors]:
+    """Return each text's direction, and the share of its words that the table knows. They are English."""
+    table = word_vectors(shard.vocabulary)
+    known = table.any(axis=1).astype(np.float32)
+    squares = csr_array((np.square(words.data), words.indices, words.indptr), words.shape)
+    return unit_rows(words @ table), squares @ known

@@ -8,16 +8,16 @@ from scipy.sparse import csr_array, hstack
 from sklearn.svm import LinearSVC
 
 from labelplan_worker.ml.features import Features, Progress, Rows, Vectors, ignore_progress
-from labelplan_worker.ml.ranking.config import CONFIG
-from labelplan_worker.ml.ranking.store import Store
-from labelplan_worker.ml.ranking.threads import map_ahead
+from labelplan_worker.ml.ranking.store import Store, lowest_distinct
 from labelplan_worker.ml.text.weighting import document_frequencies
 
 Reals = NDArray[np.float64]
 
 MAX_LABELS = 25_000
 """Of each kind. Beyond it a sample stands for the rest, which bounds a fit's time and memory."""
-_SPREAD_SAMPLE = 1000
+
+# Unread documents, presumed not to be relevant, show what ordinary text is like (Cormack and Grossman, 2015).
+_PRESUMED = 300
 
 
 @dataclass(frozen=True)
@@ -35,68 +35,58 @@ class Model:
         return margins
 
     def score_all(self, store: Store, progress: Progress = ignore_progress) -> Vectors:
-        margins, done = np.empty(len(store), np.float32), 0
-        for block in map_ahead(self.score, store.blocks()):
-            progress(done, len(store))
-            margins[done : done + len(block)] = block
-            done += len(block)
-        return margins
+        return store.products(self.vector_weights, self.term_weights, progress) + np.float32(self.bias)
 
 
 def fit(store: Store, rows: Rows, relevant: NDArray[np.bool_], weights: Reals | None = None) -> Model:
     """Train on labelled rows in any order, at least one of them relevant. An ordinary label weighs 1."""
-    order = np.argsort(store.keys[rows])
+    config = store.config
+    weights = np.ones(len(rows)) if weights is None else weights
+    order = np.lexsort((weights, store.keys[rows]))
     positives = order[relevant[order]][:MAX_LABELS]
     labels = np.append(positives, order[~relevant[order]][:MAX_LABELS])
-    presumed = store.shuffled[: CONFIG.presumed_negatives + len(rows)]
-    presumed = presumed[~np.isin(store.keys[presumed], store.keys[rows])][: CONFIG.presumed_negatives]
+    presumed = lowest_distinct(store.keys, _PRESUMED + len(rows))
+    presumed = presumed[~np.isin(store.keys[presumed], store.keys[rows])][:_PRESUMED]
     features = store.take(np.append(rows[labels], presumed))
     assert features.terms is not None
-    found, axes = len(positives), store.dimensions
+    found = len(positives)
     if found == len(features):
         return Model(features.vectors.mean(0), features.terms.mean(0), 0)
 
-    weights = np.ones(len(labels)) if weights is None else weights[labels]
-    weights = np.append(weights, np.full(len(presumed), CONFIG.presumed_weight))
+    weights = np.append(weights[labels], np.full(len(presumed), config.presumed_weight))
     total = weights.sum()
-    weights[:found] *= CONFIG.positive_weight * weights[found:].sum() / weights[:found].sum()
+    weights[:found] *= config.positive_weight * weights[found:].sum() / weights[:found].sum()
     weights *= total / weights.sum()
 
-    seen = np.flatnonzero(document_frequencies(features.terms))
-    shares = store.frequencies[seen] / len(store)
-    observed = document_frequencies(features.terms[:found])[seen]
-    scales = np.sqrt(
-        np.append(_axis_emphasis(store, features.vectors[:found]), _emphasis(observed, found * shares))
-    )
-    matrix = hstack([csr_array(features.vectors), features.terms[:, seen]], format="csr", dtype=np.float64)
-    matrix.data *= scales[matrix.indices]
-    machine = LinearSVC(C=CONFIG.cost, dual=True, tol=0.05, random_state=0)
+    vocabulary = store.featurizer.vocabulary
+    seen, terms = _shared_terms(features.terms, vocabulary.frequencies)
+    expected = found * vocabulary.frequencies[seen] / vocabulary.documents
+    # Each feature's prior variance grows with how far it sets the positives apart.
+    lifts = np.log((document_frequencies(terms[:found]) + 1) / (expected + 1)).clip(0)
+    distances = _distances(features.vectors[:found], features.vectors[-_PRESUMED:])
+    scales = np.sqrt(1 + np.append(config.axis_emphasis * distances, config.term_emphasis * lifts))
+    matrix = hstack([csr_array(features.vectors), terms], format="csr")
+    # This is the solver's type. SciPy's own conversion would sort each row first.
+    matrix.data = matrix.data * scales[matrix.indices]
+    machine = LinearSVC(C=config.cost, dual=True, tol=0.05, random_state=0)
     machine.fit(matrix, np.arange(len(features)) < found, weights)
 
-    learnt = machine.coef_[0] * scales
-    term_weights = np.zeros(len(store.frequencies), np.float32)
-    term_weights[seen] = _sharpened(learnt[axes:], shares, found)
-    return Model(learnt[:axes].astype(np.float32), term_weights, float(machine.intercept_[0]))
+    of_vectors, of_terms = np.split((machine.coef_[0] * scales).astype(np.float32), [len(distances)])
+    term_weights = np.zeros(len(vocabulary.frequencies), np.float32)
+    term_weights[seen] = of_terms
+    return Model(of_vectors, term_weights, float(machine.intercept_[0]))
 
 
-def _emphasis(observed: NDArray[np.int32], expected: Reals) -> Reals:
-    """A term's prior variance grows with its document frequency among positives, over that expected."""
-    return np.asarray(1 + np.log((observed + 1) / (expected + 1)).clip(0))
+def _shared_terms(terms: csr_array, frequencies: Vectors) -> tuple[Rows, csr_array]:
+    """Keep the columns that these rows have. A term of one document teaches nothing about the others."""
+    is_seen = np.zeros(len(frequencies), bool)
+    is_seen[terms.indices] = True
+    seen = np.flatnonzero(is_seen)
+    seen = seen[frequencies[seen] != 1]
+    return seen, terms[:, seen]
 
 
-def _axis_emphasis(store: Store, positives: Vectors) -> Reals:
-    """A topic's or a layout's prior variance grows with how far out on it the positives lie."""
-    spread = store.vectors[store.shuffled[:_SPREAD_SAMPLE]].std(0, dtype=np.float64).clip(1e-6)
-    distance = (np.abs(positives.sum(0)) / (len(positives) + 5) / spread).clip(max=10)
-    emphasis: Reals = 1 + CONFIG.axis_emphasis * distance
-    return emphasis
-
-
-def _sharpened(weights: Reals, shares: Reals, found: int) -> Reals:
-    """Small weights are mostly noise, and a relevant document may also hold words that speak against it.
-
-    So the small and the negative ones shrink, at about the same spread of scores over the corpus.
-    """
-    sharp = np.sign(weights) * np.abs(weights) ** (1 + CONFIG.sharpening * found / (found + 15))
-    sharp *= np.sqrt((weights**2 @ shares) / max(float(sharp**2 @ shares), 1e-30))
-    return np.maximum(sharp, CONFIG.negative_evidence * sharp)
+def _distances(positives: Vectors, ordinary: Vectors) -> Reals:
+    """Return how many standard deviations out the positives lie on each axis, shrunk while they are few."""
+    spread = ordinary.std(0, dtype=np.float64).clip(1e-6)
+    return np.asarray((np.abs(positives.sum(0)) / (len(positives) + 5) / spread).clip(max=10))

@@ -1,95 +1,76 @@
-"""A corpus's ranking features on disk. They are mapped, and only one block at a time stays in memory."""
+"""A corpus's ranking features, of which only a few blocks are in memory at a time."""
 
-import mmap
-import os
-import weakref
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import vstack
 
-from labelplan_worker.ml.features import Features, Rows
-
-_TYPES: dict[str, Any] = {"vectors": np.float32, "values": np.float32, "columns": np.int32, "sizes": np.int32}
-_BLOCK_ROWS = 16_384
-
-
-def write_store(folder: Path, batches: Iterable[Features], keys: NDArray[np.uint64]) -> None:
-    """`keys` are equal for copies, 0 for a document with nothing to rank by, and else as good as random."""
-    frequencies = None
-    with ExitStack() as stack:
-        files = {name: stack.enter_context((folder / name).open("wb")) for name in _TYPES}
-        for batch in batches:
-            assert batch.terms is not None
-            arrays = (batch.vectors, batch.terms.data, batch.terms.indices, np.diff(batch.terms.indptr))
-            for (name, kind), array in zip(_TYPES.items(), arrays, strict=True):
-                files[name].write(np.ascontiguousarray(array, kind).data)
-            if frequencies is None:
-                frequencies = np.zeros(batch.terms.shape[1], np.int32)
-            np.add.at(frequencies, batch.terms.indices, np.int32(1))
-    assert frequencies is not None
-    distinct, firsts = np.unique(keys, return_index=True)
-    for name, kept in (("keys", keys), ("shuffled", firsts[distinct != 0]), ("frequencies", frequencies)):
-        np.save(folder / f"{name}.npy", kept)
+from labelplan_worker.ml.features import Features, Progress, Rows, Vectors, ignore_progress
+from labelplan_worker.ml.ranking.config import CONFIG, Config
+from labelplan_worker.ml.ranking.featurizer import Block, Featurizer
+from labelplan_worker.ml.ranking.threads import map_ahead
 
 
+@dataclass(frozen=True)
 class Store:
-    """Stays readable if its folder is removed."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.keys: NDArray[np.uint64] = np.load(folder / "keys.npy")
-        self.shuffled: Rows = np.load(folder / "shuffled.npy")
-        """Rows of distinct content, in a random order that depends on content alone."""
-        self.frequencies: NDArray[np.int32] = np.load(folder / "frequencies.npy")
-        """The document frequency of each term."""
-        self._files: dict[str, int] = {}
-        self._maps: list[mmap.mmap] = []
-        vectors, self._values, self._columns, sizes = map(self._map, _TYPES)
-        self.vectors = vectors.reshape(len(self), -1)
-        self.dimensions: int = self.vectors.shape[1]
-        self._bounds = np.append(0, np.cumsum(sizes, dtype=np.int64))
+    featurizer: Featurizer
+    keys: NDArray[np.uint64]
+    """They are equal for copies, 0 for a document with nothing to rank by, and else as good as random."""
+    bounds: Sequence[int]
+    """Each block's first row, and then the number of rows."""
+    block: Callable[[int], Block]
+    config: Config = CONFIG
 
     def __len__(self) -> int:
         return len(self.keys)
 
+    def blocks(self) -> Iterator[Block]:
+        return map(self.block, range(len(self.bounds) - 1))
+
     def take(self, rows: Rows) -> Features:
-        starts, ends = self._bounds[rows], self._bounds[rows + 1]
-        values, columns = (self._read(name, starts, ends) for name in ("values", "columns"))
-        terms = self._terms(values, columns, np.append(0, np.cumsum(ends - starts)))
-        return Features(self.vectors[rows], terms)
+        """Return the features of one or more rows, in their order."""
+        wanted, indices = np.unique(rows, return_inverse=True)
+        vectors, words, pairs = [], [], []
+        for number, inside in enumerate(np.split(wanted, np.searchsorted(wanted, self.bounds[1:-1]))):
+            if len(inside):
+                block = self.block(number).take(inside - self.bounds[number])
+                vectors.append(_vectors(block))
+                block_words, block_pairs = self.featurizer.words_and_pairs(block)
+                words.append(block_words)
+                pairs.append(block_pairs)
+        terms = (vstack(each, format="csr")[indices] for each in (words, pairs))
+        return self.featurizer.features(np.vstack(vectors)[indices], *terms)
 
-    def blocks(self) -> Iterator[Features]:
-        """All rows in order, uncopied."""
-        for start in range(0, len(self), _BLOCK_ROWS):
-            bounds = self._bounds[start : start + _BLOCK_ROWS + 1]
-            span = slice(bounds[0], bounds[-1])
-            terms = self._terms(self._values[span], self._columns[span], bounds - bounds[0])
-            yield Features(self.vectors[start : start + _BLOCK_ROWS], terms)
-            if len(self) > _BLOCK_ROWS:
-                for each in self._maps:
-                    each.madvise(mmap.MADV_DONTNEED)
+    def products(
+        self, vector_weights: Vectors, term_weights: Vectors, progress: Progress = ignore_progress
+    ) -> Vectors:
+        """Multiply every row's features by the weights, without forming the features."""
+        of_words, of_pairs = self.featurizer.fold(term_weights)
 
-    def _read(self, name: str, starts: Rows, ends: Rows) -> NDArray[Any]:
-        """Not through the map, where scattered rows would bring most of the file into memory."""
-        file, width = self._files[name], np.dtype(_TYPES[name]).itemsize
-        spans = zip(((ends - starts) * width).tolist(), (starts * width).tolist(), strict=True)
-        return np.frombuffer(bytearray().join(os.pread(file, *span) for span in spans), _TYPES[name])
+        def multiply(block: Block) -> Vectors:
+            shard, projection = block.shard, block.projection
+            # Unlike BLAS, einsum rounds a row the same way wherever it stands.
+            products: Vectors = np.einsum("ij,j->i", _vectors(block), vector_weights)
+            products += shard.word_matrix() @ of_words[projection.columns] * projection.word_scales
+            products += shard.pair_matrix(len(of_pairs)) @ of_pairs * projection.pair_scales
+            return products
 
-    def _terms(self, values: NDArray[Any], columns: NDArray[Any], bounds: Rows) -> csr_array:
-        # The constructor would copy a small view of a large array.
-        terms = csr_array((len(bounds) - 1, len(self.frequencies)), dtype=np.float32)
-        terms.data, terms.indices, terms.indptr = values, columns, bounds.astype(np.int32)
-        return terms
+        done = []
+        for start, products in zip(self.bounds, map_ahead(multiply, self.blocks()), strict=False):
+            progress(start, len(self))
+            done.append(products)
+        return np.concatenate(done)
 
-    def _map(self, name: str) -> NDArray[Any]:
-        file = self._files[name] = os.open(self.folder / name, os.O_RDONLY)
-        weakref.finalize(self, os.close, file)
-        if not os.fstat(file).st_size:
-            return np.empty(0, _TYPES[name])
-        self._maps.append(mmap.mmap(file, 0, access=mmap.ACCESS_READ))
-        return np.frombuffer(self._maps[-1], _TYPES[name])
+
+def lowest_distinct(keys: NDArray[np.uint64], count: int) -> Rows:
+    """Return a random sample of up to `count` rows with distinct content, which no order of rows changes."""
+    ranked = np.sort(keys)
+    distinct = ranked[np.diff(ranked, prepend=np.uint64(0)) > 0][:count]
+    rows = np.flatnonzero((keys > 0) & (keys <= distinct.max(initial=0)))
+    return np.asarray(rows[np.unique(keys[rows], return_index=True)[1]])
+
+
+def _vectors(block: Block) -> Vectors:
+    return np.hstack([block.projection.vectors, block.joined], dtype=np.float32)

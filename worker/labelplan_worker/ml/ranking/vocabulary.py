@@ -1,63 +1,109 @@
-"""Which terms of a corpus are kept, and what each weighs."""
+"""A corpus's terms and what each weighs. The order of the texts makes no difference."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
 
 from labelplan_worker.ml.features import Vectors
-from labelplan_worker.ml.ranking.config import CONFIG
-from labelplan_worker.ml.ranking.counting import Counts
+from labelplan_worker.ml.ranking.config import Config
+from labelplan_worker.ml.ranking.shards import ONCE, Shard, hashes_of
+from labelplan_worker.ml.text.counts import count_cells, indices_among
+from labelplan_worker.ml.text.tokens import Indices, subwords
+from labelplan_worker.ml.text.weighting import commonest, inverse_frequencies, weigh
 
-MAX_TERMS = 1_000_000
-"""In one view. Beyond it the rarest go."""
+MAX_WORDS = 200_000
+"""Rarer words, and those of later volumes, share hashed columns and have no subwords."""
+
+_TALLIES_HELD = 32
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    bits: int
-    columns: NDArray[np.int64]
-    """The kept terms' hashed columns."""
-    weights: Vectors
-    mean_length: float
+    """The terms are the W columns of words, known and hashed, then S of subwords, then P of pairs."""
 
-    def weigh(self, counts: Counts) -> csr_array:
-        """Return texts × kept terms: BM25 (Robertson and Zaragoza, 2009), in rows of unit length or none."""
-        lengths = counts.weighted.sum(1) / self.mean_length
-        halfway = CONFIG.bm25_k1 * (1 - CONFIG.bm25_b + CONFIG.bm25_b * lengths)
-        terms = counts.weighted[:, self.columns]
-        terms.data *= self.weights[terms.indices] / (terms.data + np.repeat(halfway, np.diff(terms.indptr)))
-        return normalize(terms, copy=False) if terms.nnz else terms
+    words: pa.Array
+    word_weights: Vectors
+    subwords: csr_array
+    """W × S, in rows of unit length. A text's subwords are its words times this, and are never stored."""
+    pair_weights: Vectors
+    frequencies: Vectors
+    """Each term's document frequency, or 0 for a term that the fit did not meet."""
+    documents: NDArray[np.int64]
+
+    @classmethod
+    def fit(cls, shards: Iterable[Shard], documents: int, config: Config) -> "Vocabulary":
+        width = 2 ** int(np.clip((400 * documents).bit_length(), 16, 22))
+        tally, pair_frequencies, pair_repeats = _tally(shards, width)
+        tally = tally.take(commonest(tally["frequency"].to_numpy(), MAX_WORDS, min_df=1))
+        words = tally["word"].combine_chunks()
+        hashed = (0, width // 4)
+        frequencies = np.pad(tally["frequency"].to_numpy(), hashed)
+        weights = _weights(frequencies, np.pad(tally["repeats"].to_numpy(), hashed), documents, config)
+        spelled = words.to_pylist()
+        weights[np.flatnonzero([word[0].isdigit() for word in spelled])] *= config.number_weight
+
+        parts = _count_subwords(spelled, len(frequencies))
+        # Words are taken to occur independently, which spares a pass over the texts.
+        log_absent = parts.T @ np.log1p(-frequencies / (documents + 1))
+        part_frequencies = np.rint(-(documents + 1) * np.expm1(log_absent))
+        return cls(
+            words,
+            weights,
+            weigh(parts, inverse_frequencies(part_frequencies, documents, config.idf_floor)),
+            _weights(pair_frequencies, pair_repeats, documents, config),
+            np.concatenate([frequencies, part_frequencies, pair_frequencies], dtype=np.float32),
+            np.array(documents),
+        )
+
+    def columns_of(self, words: pa.Array) -> Indices:
+        columns = indices_among(words, self.words)
+        unknown = np.flatnonzero(columns < 0)
+        hashed_columns = len(self.word_weights) - len(self.words)
+        columns[unknown] = len(self.words) + hashes_of(words.take(unknown).to_pylist()) % hashed_columns
+        return columns
 
 
-class Tally:
-    """What a vocabulary is made from, added up over batches. The order of the texts does not matter."""
+def _tally(shards: Iterable[Shard], pair_width: int) -> tuple[pa.Table, Indices, Indices]:
+    """Count the texts that have each term, and those that repeat it: a table of words, and two for pairs."""
+    pair_frequencies, pair_repeats = np.zeros((2, pair_width), np.int32)
+    tallies: list[pa.Table] = []
+    for shard in shards:
+        pairs = shard.pairs.columns & (pair_width - 1)
+        np.add.at(pair_frequencies, pairs, np.int32(1))
+        np.add.at(pair_repeats, pairs[shard.pairs.levels > ONCE], np.int32(1))
+        words, width = shard.words.columns, len(shard.vocabulary)
+        frequencies = np.bincount(words, minlength=width)
+        repeats = np.bincount(words[shard.words.levels > ONCE], minlength=width)
+        tallies.append(pa.table({"word": shard.vocabulary, "frequency": frequencies, "repeats": repeats}))
+        if len(tallies) > _TALLIES_HELD:
+            tallies = [_summed(tallies)]
+    return _summed(tallies).sort_by("word"), pair_frequencies, pair_repeats
 
-    def __init__(self, bits: int) -> None:
-        self._bits = bits
-        self._frequencies = np.zeros(1 << bits, np.int32)
-        self._repeating = np.zeros(1 << bits, np.int32)
-        self._length = 0
 
-    def add(self, counts: Counts) -> None:
-        np.add.at(self._frequencies, counts.plain.indices, np.int32(1))
-        np.add.at(self._repeating, counts.plain.indices[counts.plain.data > 1], np.int32(1))
-        # Whole numbers, whose sum is the same in any order.
-        self._length += int(np.rint(counts.weighted.data * 16).sum(dtype=np.int64))
+def _summed(tallies: list[pa.Table]) -> pa.Table:
+    groups = pa.concat_tables(tallies).group_by("word", use_threads=False)
+    sums = groups.aggregate([("frequency", "sum"), ("repeats", "sum")])
+    return sums.rename_columns({"frequency_sum": "frequency", "repeats_sum": "repeats"})
 
-    def vocabulary(self, documents: int, *, min_df: int) -> Vocabulary:
-        """Keep the terms of `min_df` texts or more, commonest first, which keeps scoring in the cache."""
-        kept = np.flatnonzero(self._frequencies >= min_df)
-        kept = kept[np.argsort(-self._frequencies[kept], kind="stable")[:MAX_TERMS]]
-        frequencies = self._frequencies[kept]
-        idf = 1 + np.log((1 + documents) / (1 + frequencies))
-        # A word that a text is about tends to recur in it (Church and Gale, 1995); filler does not.
-        burstiness = (self._repeating[kept] + 0.4) / (frequencies + 2)
-        weights = idf * burstiness**CONFIG.burstiness_power
-        weights[kept % 2 == 1] *= CONFIG.number_weight
-        # A term of one text teaches nothing about the others, but a query must still find it.
-        weights[frequencies == 1] *= CONFIG.singleton_weight
-        mean_length = max(1, self._length / 16 / max(1, documents))
-        return Vocabulary(self._bits, kept, weights.astype(np.float32), mean_length)
+
+def _weights(frequencies: NDArray[Any], repeats: NDArray[Any], documents: int, config: Config) -> Vectors:
+    """A word that a text is about tends to recur in it (Church and Gale, 1995), and filler does not."""
+    # Terms that share a column can add up to more than the documents.
+    capped = frequencies.clip(1, documents).astype(np.float32)
+    burstiness = (repeats.astype(np.float32) + 0.4) / (capped + 2)
+    weights = inverse_frequencies(capped, documents, config.idf_floor)
+    weights *= burstiness**config.burstiness_power
+    return weights
+
+
+def _count_subwords(words: list[str], height: int) -> csr_array:
+    parts = pa.array(map(subwords, words), pa.list_(pa.string()))
+    distinct = parts.values.dictionary_encode()
+    owners = pc.list_parent_indices(parts).to_numpy()
+    return count_cells(owners, distinct.indices.to_numpy(), (height, len(distinct.dictionary)))

@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from labelplan_worker.ml.features import Features, Fit, Progress, Vectors, ignore_progress
 from labelplan_worker.ml.text.counts import Counts, count_cells
-from labelplan_worker.ml.text.tokens import Indices, in_batches, sorted_distinct, tokenize
+from labelplan_worker.ml.text.tokens import Indices, Tokens, in_batches, sorted_distinct, tokenize
 from labelplan_worker.ml.text.weighting import document_frequencies
 
 MAX_CHARACTERS = 20_000
@@ -56,7 +56,7 @@ def count_grams(texts: Sequence[str], progress: Progress = ignore_progress) -> t
 
 def _number_words(texts: Sequence[str], progress: Progress) -> tuple[Indices, Indices, Vectors]:
     """Return each word but the stop words as a number, the text that it is in, and distinct words a text."""
-    batches = []
+    batches: list[Tokens] = []
     for batch in in_batches(text[:MAX_CHARACTERS] for text in texts):
         progress(sum(map(len, batches)), len(texts))
         batches.append(tokenize(batch))

@@ -31,8 +31,7 @@ class Counts:
 
     def over(self, words: pa.Array) -> csr_array:
         """Return the N × `words` counts of other distinct words."""
-        # The smaller vocabulary is the one to hash.
-        own = pc.index_in(words, value_set=self.words).fill_null(-1).to_numpy()
+        own = indices_among(words, self.words)
         shared = np.flatnonzero(own >= 0).astype(np.int32)
         kept = self.matrix[:, own[shared]]
         return csr_array((kept.data, shared[kept.indices], kept.indptr), (kept.shape[0], len(words)))
@@ -40,6 +39,17 @@ class Counts:
 
 def count_words(texts: Iterable[str]) -> Counts:
     return Counts.stack([Counts.of(tokenize(batch)) for batch in in_batches(texts)])
+
+
+def indices_among(words: pa.Array, others: pa.Array) -> Indices:
+    """Return each word's index among the others, or -1. Each of the two has distinct words."""
+    if len(others) <= len(words):
+        return np.array(pc.index_in(words, others).fill_null(-1))
+    # It is quicker to hash the smaller.
+    reverse = indices_among(others, words)
+    indices = np.full(len(words), -1, np.int32)
+    indices[reverse[reverse >= 0]] = np.flatnonzero(reverse >= 0)
+    return indices
 
 
 def count_cells(rows: Indices, columns: Indices, shape: tuple[int, int]) -> csr_array:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 Indices = NDArray[np.int32]
 
 _BATCH_CHARACTERS = 1 << 22
+_LONGEST_WORD = 30
 _ASCII_FOLDING = bytes(b if b > 127 else ord(chr(b).lower() if chr(b).isalnum() else " ") for b in range(256))
 # Invisible characters, the Arabic stretching stroke, and the optional vowel signs of Arabic and Hebrew.
 _IGNORED = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640[\p{Mn}&&[\u0591-\u06ed]]]", regex.V1)
@@ -28,6 +29,7 @@ _VARIANTS = str.maketrans("أإآٱىیکةёı", "ااااييكهеi", "\u0307
 _UNSPACED = (
     r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]"
 )
+_STARTS_UNSPACED = regex.compile(_UNSPACED, regex.V1)
 _RUNS = regex.compile(rf"({_UNSPACED}+)|([[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]{{2,}})", regex.V1)
 
 
@@ -93,3 +95,17 @@ def _words_of(piece: str) -> list[str]:
     for unspaced, word in _RUNS.findall(piece.casefold().translate(_VARIANTS)):
         words += [word] if word else [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
     return words
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and _STARTS_UNSPACED.match(word) is not None
+
+
+def subwords(word: str) -> list[str]:
+    """Return the character 4-grams that forms of a word share (McNamee and Mayfield, 2004)."""
+    if word[0].isdigit() or len(word) > _LONGEST_WORD:
+        return []
+    if is_unspaced(word):
+        return list(word)
+    padded = f" {word} "
+    return [padded[at : at + 4] for at in range(len(padded) - 3)]

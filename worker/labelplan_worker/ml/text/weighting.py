@@ -1,4 +1,4 @@
-"""The one weighting of terms: sublinear TF-IDF, as in Manning, Raghavan and Schütze (2008), section 6.4."""
+"""The one weighting of terms: TF-IDF and its variants (Manning, Raghavan and Schütze, 2008, section 6.4)."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 
 from labelplan_worker.ml.features import Rows, Vectors
 from labelplan_worker.ml.text.counts import Counts
+
+Factors = NDArray[np.floating] | None
 
 
 def document_frequencies(counts: csr_array) -> NDArray[np.int32]:
@@ -24,12 +26,27 @@ def commonest(frequencies: NDArray[np.integer], count: int, min_df: int = 2) -> 
     return np.sort(kept[np.argsort(-frequencies[kept], kind="stable")[:count]])
 
 
-def sublinear(counts: NDArray[np.number]) -> Vectors:
-    return 1 + np.log(counts, dtype=np.float32)
+def saturated(counts: csr_array, k1: float, b: float, usual_length: float) -> Vectors:
+    """Return BM25's weight for each entry (Robertson and Zaragoza, 2009), over that of a count of 1."""
+    halfway = k1 * (1 - b + b * counts.sum(1) / usual_length)
+    halfway = np.repeat(halfway, np.diff(counts.indptr))
+    weights: Vectors = counts.data * (1 + halfway) / (counts.data + halfway)
+    return weights
 
 
-def inverse_frequencies(frequencies: NDArray[np.number], documents: int) -> Vectors:
-    return 1 + np.log((1 + documents) / (1 + frequencies), dtype=np.float32)
+def inverse_frequencies(frequencies: NDArray[np.number], documents: int, floor: float = 1) -> Vectors:
+    """The `floor` is the weight of a term that every document has."""
+    idf: Vectors = floor + np.log((1 + documents) / (1 + frequencies), dtype=np.float32)
+    return idf
+
+
+def scaled(matrix: csr_array, rows: Factors = None, columns: Factors = None) -> csr_array:
+    """Multiply each entry, in place, by its row's factor and its column's."""
+    if rows is not None:
+        matrix.data *= np.repeat(rows, np.diff(matrix.indptr))
+    if columns is not None:
+        matrix.data *= columns.take(matrix.indices)
+    return matrix
 
 
 def row_norms(rows: csr_array) -> Vectors:
@@ -41,11 +58,11 @@ def row_norms(rows: csr_array) -> Vectors:
 
 
 def weigh(counts: csr_array, idf: Vectors) -> csr_array:
-    """Turn N × terms counts into TF-IDF rows of unit length, or empty ones."""
-    values = sublinear(counts.data) * idf[counts.indices]
-    weighted = csr_array((values, counts.indices, counts.indptr), counts.shape)
-    weighted.data /= np.repeat(row_norms(weighted), np.diff(counts.indptr))
-    return weighted
+    """Turn N × terms counts into sublinear TF-IDF rows of unit length, or empty ones."""
+    weighted = scaled(
+        csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), counts.shape), None, idf
+    )
+    return scaled(weighted, 1 / row_norms(weighted))
 
 
 @dataclass(frozen=True)
