@@ -31,7 +31,7 @@ from labelplan.certification.validation.protocol import RULES, NamedStratum, Val
 from labelplan.certification.validation.sizing import sized
 from labelplan.features.corpora.snapshot import MAX_CHARACTERS
 from labelplan.features.forecasts.projection import Evidence, project
-from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResult, ReviewCounts, SampleUsed
+from labelplan.features.forecasts.schemas import ForecastCounts, ForecastRequest, ForecastResult, SampleUsed
 from labelplan.stats.coding_errors import CodedDocuments
 from labelplan.stats.rate_by_rank import PlacedSample
 from labelplan_worker.ml.ranking.cross_validation import Coded, HeldOut
@@ -111,7 +111,7 @@ class Review:
         weights, found = np.full(len(sample), len(codes) / len(sample)), codes[read].sum()
         scoring = "cross_fitted" if held_out.cross_fitted else "held_out"
         evidence = Evidence(
-            ReviewCounts(documents=len(codes), labeled=len(read), found=found, unread=len(unread)),
+            ForecastCounts(documents=len(codes), labeled=len(read), found=found, unread=len(unread)),
             int(codes[trained].sum()),
             SampleUsed(id="", size=len(sample), hits=codes[sample].sum(), scoring=scoring, uncovered=0),
             PlacedSample(depths, codes[sample], final[sample], weights, weights > 0, found, dry_spell),

@@ -6,7 +6,7 @@ import pytest
 
 from labelplan.features.forecasts.history import heuristics_of
 from labelplan.features.forecasts.projection import Evidence, project
-from labelplan.features.forecasts.schemas import ForecastRequest, HistoryPoint, ReviewCounts, SampleUsed
+from labelplan.features.forecasts.schemas import ForecastCounts, ForecastRequest, HistoryPoint, SampleUsed
 from labelplan.stats import CurvePoint
 from labelplan.stats.coding_errors import CodedDocuments
 from labelplan.stats.rate_by_rank import PlacedSample
@@ -17,7 +17,7 @@ def evidence(unread, found, relevant, points=()):
     size, labeled = len(relevant), found + len(relevant)
     depths = (np.arange(size) + 0.5) * unread / size
     return Evidence(
-        ReviewCounts(documents=unread + labeled, labeled=labeled, found=found, unread=unread),
+        ForecastCounts(documents=unread + labeled, labeled=labeled, found=found, unread=unread),
         found,
         SampleUsed(id="sample", size=size, hits=sum(relevant), scoring="held_out", uncovered=0),
         PlacedSample(

@@ -9,7 +9,7 @@ from labelplan.features.forecasts.params import ForecastParams
 from labelplan.features.forecasts.projection import Evidence, project
 from labelplan.features.forecasts.proved import proved_recall
 from labelplan.features.forecasts.sampling import basis_of, since_draw
-from labelplan.features.forecasts.schemas import ReviewCounts, SampleUsed, Scoring
+from labelplan.features.forecasts.schemas import ForecastCounts, SampleUsed, Scoring
 from labelplan.features.labels.codes import Code
 from labelplan.stats.rate_by_rank import PlacedSample
 from labelplan.tables.forecasts import Forecast
@@ -58,7 +58,7 @@ def run(job: Attempt) -> Finish:
 
     job.stage("forecasting")
     evidence = Evidence(
-        counts=ReviewCounts(
+        counts=ForecastCounts(
             documents=len(snapshot), labeled=len(basis.labels), found=review.positive, unread=len(unread)
         ),
         trained=int(state.relevant.sum()),

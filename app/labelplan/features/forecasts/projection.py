@@ -12,12 +12,12 @@ from labelplan.features.forecasts.schemas import (
     Action,
     Advice,
     FirstPass,
+    ForecastCounts,
     ForecastRequest,
     ForecastResult,
     GainPoint,
     HistoryPoint,
     Proved,
-    ReviewCounts,
     SampleUsed,
     Split,
     ToTarget,
@@ -40,7 +40,7 @@ _MATERIAL_SHIFT = 0.1
 
 @dataclass(frozen=True)
 class Evidence:
-    counts: ReviewCounts
+    counts: ForecastCounts
     trained: int
     """It counts the relevant documents that the model may learn from."""
     used: SampleUsed

@@ -40,7 +40,7 @@ class ForecastRequest(RateFields, Question):
     """Given this, the learning curve says how many labels reach it."""
 
 
-class ReviewCounts(ResponseModel):
+class ForecastCounts(ResponseModel):
     documents: int
     labeled: int
     found: int
@@ -166,7 +166,7 @@ class ForecastResult(ResponseModel):
     """Each range holds the middle 80% of the outcomes that the sample allows. None is a bound."""
 
     statement: str
-    counts: ReviewCounts
+    counts: ForecastCounts
     sample: SampleUsed
     retraining: bool
     relevant: Range

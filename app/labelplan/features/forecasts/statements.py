@@ -3,14 +3,21 @@
 from collections.abc import Callable, Iterator
 
 from labelplan.certification.wording import at_least, counted, documents, given
-from labelplan.features.forecasts.schemas import FirstPass, Proved, ReviewCounts, SampleUsed, Split, ToTarget
+from labelplan.features.forecasts.schemas import (
+    FirstPass,
+    ForecastCounts,
+    Proved,
+    SampleUsed,
+    Split,
+    ToTarget,
+)
 from labelplan.stats import Range
 
 _FEW_HITS, _FEW_TRAINED = 15, 20
 
 
 def summary(
-    counts: ReviewCounts,
+    counts: ForecastCounts,
     recall: Range,
     goal: ToTarget,
     first_pass: FirstPass | None,
