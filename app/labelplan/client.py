@@ -1,9 +1,11 @@
 """A client for the service. Failures raise the classes of `labelplan.errors`."""
 
+import hashlib
 import json
 import os
 import re
 import secrets
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -14,6 +16,7 @@ import httpx
 from pydantic import BaseModel, RootModel, ValidationError
 
 from labelplan.errors import Conflict, InvalidInput, LabelplanError, Unauthorized, Unavailable
+from labelplan.features.archives.schemas import ExportResponse
 from labelplan.features.corpora.schemas import CorpusResponse
 from labelplan.features.imports.schemas import ImportResponse
 from labelplan.features.removals.schemas import RemovalResponse
@@ -140,7 +143,9 @@ class Client:
                 )
                 for part, file in files.items()
             }
-            return self.post(path, answer, files=parts, data={"options": json.dumps(options)})
+            return self.post(
+                path, answer, files=parts, data={"options": json.dumps(options)} if options else None
+            )
 
     def calc(self, name: str, /, **body: Any) -> dict[str, Any]:
         return self.post(f"/v1/calc/{name}", RootModel[dict[str, Any]], json=body).root
@@ -161,6 +166,34 @@ class Client:
     def remove(self, corpus_id: str, population: Mapping[str, Any], **body: Any) -> RemovalResponse:
         request = {"population": population, **body}
         return self.run(f"/v1/corpora/{corpus_id}/removals", RemovalResponse, json=request)
+
+    def export(self, corpus_id: str, file: File) -> ExportResponse:
+        """Saves the whole matter in a new file, which appears only if its hash is right."""
+        target, digest = Path(file), hashlib.sha256()
+        if target.exists():
+            raise Conflict(f"{target} exists. Name a new file.")
+        with tempfile.TemporaryDirectory(prefix=f"{target.name}.unfinished-", dir=target.parent) as folder:
+            export = self.run(f"/v1/corpora/{corpus_id}/exports", ExportResponse)
+            draft = Path(folder) / "archive"
+            draft.touch(0o600)
+            with (
+                suppress(httpx.TransportError),
+                self._http.stream("GET", export.archive_url) as response,
+                draft.open("wb") as copy,
+            ):
+                if not response.is_success:
+                    response.read()
+                    raise _as_error(response)
+                for block in response.iter_bytes():
+                    digest.update(block)
+                    copy.write(block)
+            if digest.hexdigest() != export.sha256:
+                raise Unavailable(f"The download of {export.archive_url} broke off. Try again.")
+            draft.rename(target)
+        return export
+
+    def restore(self, file: File) -> CorpusResponse:
+        return self.send("/v1/restores", CorpusResponse, {"file": file}, {})
 
     def select(self, corpus_id: str, size: int, **body: Any) -> SelectionResponse:
         return self.run(f"/v1/corpora/{corpus_id}/selections", SelectionResponse, json={"size": size, **body})

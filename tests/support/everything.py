@@ -6,7 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "mail.csv"
-_DRAWN_AFRESH = ("/v1/methods", "/v1/studies/{study_id}/plots/{plot}")
+# An archive is a cache, which no backup holds.
+_DRAWN_AFRESH = ("/v1/exports/{export_id}/archive", "/v1/methods", "/v1/studies/{study_id}/plots/{plot}")
 
 
 def one_of_everything(api, mail=EXAMPLE):
@@ -48,8 +49,10 @@ def one_of_everything(api, mail=EXAMPLE):
     while not api.ok("GET", f"{review}/proof")["rounds_counted"]:
         served = api.run(f"{review}/batches", json={"goal": "prove", "size": 300})
         api.ok("POST", f"{review}/labels", json={**labels_for(served), "final": True})
+    export = api.run(f"{corpus}/exports")
     return {
         "corpus_id": corpus_id,
+        "export_id": export["id"],
         "import_id": imported["id"],
         "removal_id": removal["id"],
         "job_id": faulty["id"],

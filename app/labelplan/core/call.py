@@ -45,7 +45,8 @@ class Call:
                 if corpus_id := self.db.info.get(locks.CORPUS):
                     # If the corpus was deleted under the call, this raises the 404 that is due.
                     self.db.close()
-                    self.get(Corpus, corpus_id)
+                    if self.db.get(Corpus, corpus_id) is None:
+                        self.get(Corpus, corpus_id)
                 raise
             self.db.commit()
         for step in self.after_commit:

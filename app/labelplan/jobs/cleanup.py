@@ -3,28 +3,31 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row, delete, select
 
 from labelplan.core.runtime import Runtime
 from labelplan.core.stores import Store, remove
 from labelplan.errors import StorageDown
 from labelplan.kit.periodic import every
+from labelplan.tables.archives import KEPT_FOR, RESTORING
 from labelplan.tables.audit import AuditEvent
+from labelplan.tables.base import now
 from labelplan.tables.corpora import Corpus, Part
 from labelplan.tables.discards import Discard
 from labelplan.tables.jobs import FAULTS_FILE, OPEN, Job
 
-_STATE = select(Job.id, Job.status, Job.attempt)
-_State = Row[str, str, int]
+_STATE = select(Job.id, Job.status, Job.attempt, Job.ended_at)
+_State = Row[str, str, int, datetime | None]
 
 
 def clean_up_after(runtime: Runtime, job: Job, *, wrote: bool) -> None:
     """Removes what the attempt that just ended no longer needs. `wrote` says whether it had outputs."""
     with runtime.session() as db:
         state = db.execute(_STATE.where(Job.id == job.id)).first()
-        is_deleted = state is None and db.get(Corpus, job.corpus_id) is None
-    if is_deleted:
+        tenant = db.scalar(select(Corpus.tenant).where(Corpus.id == job.corpus_id))
+    if tenant is None or (tenant == RESTORING and not (state and state.status in OPEN)):
         runtime.blobs.delete(job.corpus_id)
         return
     folders = [f"inputs/{job.id}"] if job.has_inputs else []
@@ -53,7 +56,7 @@ def clean_up_corpus(runtime: Runtime, corpus_id: str) -> None:
 def restore_empty_corpora(runtime: Runtime) -> None:
     """A corpus with no import has no file, so a copy of the data folder may lack its whole folder."""
     with runtime.session() as db:
-        empty = db.scalars(select(Corpus.id).where(Corpus.version == 0)).all()
+        empty = db.scalars(select(Corpus.id).where(Corpus.version == 0, Corpus.tenant != RESTORING)).all()
     for corpus_id in empty:
         if not runtime.blobs.folder(corpus_id).exists():
             runtime.blobs.create(corpus_id)
@@ -62,6 +65,17 @@ def restore_empty_corpora(runtime: Runtime) -> None:
 def clean_up_all(runtime: Runtime) -> None:
     """Removes from the store what a killed process left."""
     _clean_up(runtime, runtime.blobs.store)
+    _forget_failed_restores(runtime)
+
+
+def _forget_failed_restores(runtime: Runtime) -> None:
+    """Their empty corpora are kept for a while, since their jobs hang from them."""
+    old = select(Corpus.id).join(Job).where(Corpus.tenant == RESTORING, Job.ended_at < now() - KEPT_FOR)
+    with runtime.session() as db:
+        corpora = db.scalars(old).all()
+    for corpus_id in corpora:
+        with runtime.transaction(corpus_id) as db:
+            db.execute(delete(Corpus).where(Corpus.id == corpus_id))
 
 
 @contextmanager
@@ -105,10 +119,16 @@ def _clean_up(runtime: Runtime, store: Store) -> None:
     names = store.names()
     with runtime.session() as db:
         corpora = set(db.scalars(select(Corpus.id)))
+        restores = select(Corpus.id, Job.status).join(Job).where(Corpus.tenant == RESTORING)
+        restoring = {corpus_id: status in OPEN for corpus_id, status in db.execute(restores)}
     for name in names:
         # A folder that another process removes meanwhile needs no more thought.
         with suppress(FileNotFoundError):
-            if name in corpora:
+            if name in restoring:
+                # The files of a restore arrive before the jobs that they belong to.
+                if not restoring[name]:
+                    blobs.delete(name)
+            elif name in corpora:
                 _clean_up_corpus(runtime, store, name)
             elif store is not blobs.store:
                 blobs.delete_local(name)
@@ -124,7 +144,10 @@ def _was_deleted(runtime: Runtime, corpus_id: str) -> bool:
 
 
 def _clean_up_corpus(runtime: Runtime, store: Store, corpus_id: str) -> None:
-    areas = [f"{corpus_id}/{area}" for area in store.names(corpus_id) if not area.startswith("cache")]
+    areas = [
+        f"{corpus_id}/{area}/archives" if area.startswith("cache") else f"{corpus_id}/{area}"
+        for area in store.names(corpus_id)
+    ]
     folders = [(area, name) for area in areas for name in store.names(area)]
     with runtime.session() as db:
         states = {state.id: state for state in db.execute(_STATE.where(Job.corpus_id == corpus_id))}
@@ -162,8 +185,8 @@ def holds_parts(runtime: Runtime, folder: str) -> bool:
 
 
 def _remove_unless_needed(runtime: Runtime, store: Store, folder: str, job: _State | None) -> None:
-    _, area, name = folder.split("/")
-    if area not in ("inputs", "scratch", "outputs"):
+    *_, area, name = folder.split("/")
+    if area not in ("inputs", "scratch", "outputs", "archives"):
         return
     if job is None:
         needed = False
@@ -173,6 +196,8 @@ def _remove_unless_needed(runtime: Runtime, store: Store, folder: str, job: _Sta
         needed = False
     elif area == "scratch":
         needed = job.status == "running"
+    elif area == "archives" and job.ended_at:
+        needed = job.status == "succeeded" and now() < job.ended_at + KEPT_FOR
     elif job.status == "failed":
         needed = list(store.files(folder)) == [f"{folder}/{FAULTS_FILE}"]
     else:

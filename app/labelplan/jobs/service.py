@@ -13,6 +13,7 @@ from labelplan.jobs.params import JobParams, ReviewJobParams
 from labelplan.jobs.schemas import JobResponse
 from labelplan.jobs.workers import why_unavailable
 from labelplan.tables.base import lock, now
+from labelplan.tables.corpora import Corpus
 from labelplan.tables.jobs import FAULTS_FILE, OPEN, Job
 from labelplan.tables.removals import Removal
 
@@ -25,6 +26,7 @@ def submit(
     queue: str = "cpu",
     extra: str | None = None,
     files: Mapping[str, IO[bytes]] | None = None,
+    new_corpus: Corpus | None = None,
 ) -> JobResponse:
     """Queue a job in the call's transaction. Copying `files` is slow, so call this before any other write."""
     if reason := why_unavailable(call, queue, extra):
@@ -50,6 +52,9 @@ def submit(
     if files:
         call.after_refusal.append(lambda: call.blobs.remove(call.blobs.inputs(corpus_id, job.id)))
         call.blobs.store_inputs(corpus_id, job.id, files)
+    if new_corpus:
+        call.db.add(new_corpus)
+        call.db.flush()
     call.db.add(job)
     call.db.flush()
     call.after_commit.append(lambda: call.runtime.wake(queue))

@@ -6,6 +6,7 @@ from prometheus_client import CollectorRegistry
 
 from labelplan import __version__
 from labelplan.core.runtime import Runtime
+from labelplan.features.archives import routes as archives
 from labelplan.features.batches import routes as batches
 from labelplan.features.calc import routes as calc
 from labelplan.features.corpora import routes as corpora
@@ -52,6 +53,7 @@ _ROUTERS = (
     validations.router,
     reports.router,
     studies.router,
+    archives.router,
     job_routes.router,
     audit_routes.router,
     health_routes.router,
@@ -69,6 +71,7 @@ _TAGS = (
     "Proofs",
     "Validations",
     "Studies",
+    "Archives",
 )
 
 

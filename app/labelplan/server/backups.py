@@ -16,6 +16,7 @@ from labelplan.core.runtime import Runtime
 from labelplan.core.settings import Settings
 from labelplan.core.stores import make_durable
 from labelplan.errors import Conflict, NotFound
+from labelplan.tables.archives import RESTORING
 from labelplan.tables.base import Base, now
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.jobs import OPEN, Job, WorkerRecord
@@ -141,6 +142,7 @@ def _back_up_files(live: Runtime, copy: Runtime, corpus_id: str) -> None:
     copy.blobs.create(corpus_id)
     with copy.transaction() as db:
         stored = StoredFiles(db.connection(), corpus_id)
+        is_restoring = db.get_one(Corpus, corpus_id).tenant == RESTORING
         waiting = select(Job).where(Job.corpus_id == corpus_id, Job.status.in_(OPEN), Job.has_inputs)
         for job in db.scalars(waiting.order_by(Job.id.desc())):
             if not _back_up_inputs(live, copy, job):
@@ -149,7 +151,7 @@ def _back_up_files(live: Runtime, copy: Runtime, corpus_id: str) -> None:
                 )
                 job.status, job.error, job.ended_at = "failed", reason.problem(), now()
     _copy_files(live, copy, (f"{corpus_id}/{path}" for path in stored.in_store(live.blobs.store)))
-    if not live.blobs.folder(corpus_id).exists():
+    if not (is_restoring or live.blobs.folder(corpus_id).exists()):
         raise FileNotFoundError(corpus_id)
 
 

@@ -1,6 +1,7 @@
 """Every table. They refer to each other, so importing one registers all."""
 
 from labelplan.tables import (
+    archives,
     audit,
     batches,
     corpora,
@@ -23,6 +24,7 @@ from labelplan.tables import (
 )
 
 __all__ = [
+    "archives",
     "audit",
     "batches",
     "corpora",

@@ -9,6 +9,7 @@ from pydantic import PositiveInt
 
 from labelplan.certification.proof.rounds import RoundProtocol, Value
 from labelplan.certification.removals import DisclosedRemoval
+from labelplan.certification.restores import DisclosedRestore
 from labelplan.kit.schemas import OpenRate, Rate, ResponseModel
 
 Status = Literal["open", "proved"]
@@ -123,6 +124,8 @@ class Disclosures(ResponseModel):
     """The corpus's validations, and its other proofs that have drawn a round."""
     on_other_corpora: int
     """The same, on other corpora of the account that have or had the same IDs."""
+    restores: list[DisclosedRestore] = []
+    """Each time that the corpus was restored from an archive, oldest first."""
     produced_copies: int
     """Produced documents whose text another produced one has too."""
     replaced_documents: int

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from labelplan.certification.removals import DisclosedRemoval
+from labelplan.certification.restores import DisclosedRestore
 from labelplan.certification.validation.bounds import PrecisionBound, RecallBound
 from labelplan.certification.validation.history import Hindsight
 from labelplan.certification.validation.prospects import Prospects
@@ -93,6 +94,8 @@ class ValidationRecord(ValidationSummary):
     """Every other validation on the corpus, of any review, oldest first."""
     draws_on_copies: int
     """This tenant's validations on other corpora with exactly the same IDs, deleted ones included."""
+    restores: list[DisclosedRestore] = []
+    """Each time that the corpus was restored from an archive, oldest first."""
     proof_rounds: int = 0
     """The random rounds that the review's running proof has drawn."""
     removals: list[DisclosedRemoval] = []

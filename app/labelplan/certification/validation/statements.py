@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from labelplan.certification.removals import with_removals
+from labelplan.certification.restores import restore_cautions
 from labelplan.certification.validation.bounds import PrecisionBound, RecallBound, falls_short
 from labelplan.certification.validation.protocol import ValidationProtocol
 from labelplan.certification.validation.schemas import ValidationFindings
@@ -119,6 +120,7 @@ def low_in_words(bound: RecallBound | PrecisionBound, target: float | None) -> s
 
 
 def cautions(validation: ValidationFindings, late_changes: int) -> Iterator[str]:
+    yield from restore_cautions(validation.restores)
     yield from validation.stale_reasons
     yield from _about_attempts(validation)
     yield from _about_labels(validation)

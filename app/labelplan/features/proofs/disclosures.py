@@ -1,15 +1,16 @@
 """What a reader of the claim should know beside it."""
 
 import numpy as np
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from labelplan.certification.proof.schemas import Claim, Disclosures, OtherTest
+from labelplan.certification.restores import restore_cautions
 from labelplan.certification.wording import documents
+from labelplan.features.corpora.origins import draws_elsewhere, restores_of
 from labelplan.features.corpora.parts import NO_TEXT
 from labelplan.features.corpora.removed import removals_of
 from labelplan.features.proofs.record import ProofRecord
-from labelplan.tables.audit import AuditEvent
 from labelplan.tables.proofs import FIRST_ROUND_EVENT, Proof
 from labelplan.tables.reviews import Review
 from labelplan.tables.validations import DRAW_EVENT, Validation
@@ -19,18 +20,16 @@ _MANY_COPIES = 0.1
 
 def disclose(db: Session, record: ProofRecord) -> Disclosures:
     proof, snapshot = record.proof, record.snapshot
-    elsewhere = select(func.count()).where(
-        AuditEvent.tenant == proof.tenant,
-        AuditEvent.action.in_((FIRST_ROUND_EVENT, DRAW_EVENT)),
-        AuditEvent.resource_id == proof.population_hash,
-        ~AuditEvent.path.contains(proof.corpus_id),
-    )
+    draws = (FIRST_ROUND_EVENT, DRAW_EVENT)
     texts = snapshot.text_hashes[record.position.produced & record.position.in_scope]
     texts = texts[texts != NO_TEXT]
     since = record.rounds[0].round.corpus_version if record.rounds else snapshot.version
     return Disclosures(
         other_tests=sorted(_other_tests(db, proof), key=lambda each: each.created_at),
-        on_other_corpora=db.execute(elsewhere).scalar_one() if proof.population_hash else 0,
+        on_other_corpora=draws_elsewhere(db, proof, proof.population_hash, draws)
+        if proof.population_hash
+        else 0,
+        restores=restores_of(db, proof.corpus_id),
         produced_copies=len(texts) - len(np.unique(texts)),
         replaced_documents=sum(part.replaced_count for part in snapshot.parts if part.version > since),
         removals=removals_of(db, proof.corpus_id),
@@ -71,4 +70,4 @@ def cautions(record: ProofRecord, claim: Claim, disclosed: Disclosures) -> list[
         f"Imports have replaced {documents(disclosed.replaced_documents)} since the first round. "
         "One with a new text counts as a new document.": disclosed.replaced_documents,
     }
-    return [note for note, applies in notes.items() if applies]
+    return [*restore_cautions(disclosed.restores), *(note for note, applies in notes.items() if applies)]

@@ -19,11 +19,11 @@ from labelplan.certification.validation.verdicts import Verdict
 from labelplan.certification.wording import documents
 from labelplan.core.blobs import Blobs
 from labelplan.core.call import Call
+from labelplan.features.corpora.origins import draws_elsewhere, restores_of
 from labelplan.features.corpora.removed import removals_of
 from labelplan.features.labels import ledger
 from labelplan.features.labels.codes import Code
 from labelplan.features.validations.files import FrozenSets
-from labelplan.tables.audit import AuditEvent
 from labelplan.tables.base import Json
 from labelplan.tables.corpora import Corpus, Part
 from labelplan.tables.proofs import Round
@@ -111,7 +111,8 @@ def describe(
             )
             for other in others
         ],
-        draws_on_copies=_draws_on_copies(call, validation),
+        draws_on_copies=draws_elsewhere(call.db, validation, validation.population_hash, [DRAW_EVENT]),
+        restores=restores_of(call.db, validation.corpus_id),
         proof_rounds=call.db.execute(rounds).scalar_one(),
         removals=removals_of(call.db, validation.corpus_id),
         ids_url=f"{validation.url}/ids",
@@ -126,16 +127,6 @@ def _others_on_corpus(call: Call, validation: Validation) -> Sequence[Validation
         Validation.corpus_id == validation.corpus_id, Validation.id != validation.id
     )
     return call.db.scalars(others.options(undefer(Validation.overlaps)).order_by(Validation.id)).all()
-
-
-def _draws_on_copies(call: Call, validation: Validation) -> int:
-    logged = select(func.count()).where(
-        AuditEvent.tenant == validation.tenant,
-        AuditEvent.action == DRAW_EVENT,
-        AuditEvent.resource_id == validation.population_hash,
-        ~AuditEvent.path.startswith(f"/v1/corpora/{validation.corpus_id}/"),
-    )
-    return call.db.execute(logged).scalar_one()
 
 
 def _contradicted(

@@ -1,0 +1,1 @@
+"""A matter as one file, to keep or to move."""
