@@ -31,10 +31,11 @@ def upgrade() -> None:
 
 
 def _create(table: str, **columns: sa.types.TypeEngine[Any]) -> None:
-    common = {"id": sa.String(), "tenant": sa.String(), "created_at": sa.DateTime(), "corpus_id": sa.String()}
+    columns |= {name: sa.String() for name in ("id", "tenant", "corpus_id")}
+    columns["created_at"] = sa.DateTime()
     op.create_table(
         table,
-        *(sa.Column(name, kind, nullable=False) for name, kind in (common | columns).items()),
+        *(sa.Column(name, kind, nullable=False) for name, kind in columns.items()),
         sa.PrimaryKeyConstraint("id", name=f"pk_{table}"),
         sa.ForeignKeyConstraint(["corpus_id"], ["corpora.id"], f"fk_{table}_corpus_id", ondelete="CASCADE"),
     )

@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from labelplan.tables.base import Json, OfCorpus
+from labelplan.tables.base import VERBATIM, Json, OfCorpus
 
 EXPORT_EVENT = "write_archive"
 """The audit log's action for a finished export. It names the archive's hash, and outlives the corpus."""
@@ -39,14 +39,14 @@ class Restore(OfCorpus):
     __tablename__ = "restores"
     noun = "restore"
 
-    original_corpus_id: Mapped[str]
+    original_corpus_id: Mapped[str] = mapped_column(info=VERBATIM)
     exported_at: Mapped[datetime]
     sha256: Mapped[str]
     confirmed: Mapped[bool]
     """Whether this deployment's audit log shows that it wrote that very archive."""
-    ids: Mapped[Json] = mapped_column(deferred=True)
+    ids: Mapped[Json] = mapped_column(deferred=True, info=VERBATIM)
     """The new ID of each record, by its ID in the archive."""
-    events: Mapped[list[Json]] = mapped_column(deferred=True)
+    events: Mapped[list[Json]] = mapped_column(deferred=True, info=VERBATIM)
     """The corpus's audit events before the export. They come from a user, so they stay out of the log."""
-    draws_elsewhere: Mapped[list[Json]] = mapped_column(deferred=True)
+    draws_elsewhere: Mapped[list[Json]] = mapped_column(deferred=True, info=VERBATIM)
     """The tenant's draws from the same documents in other corpora, as audit events."""

@@ -21,6 +21,8 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 from labelplan.errors import NotFound
 
 Json = dict[str, Any]
+VERBATIM = {"verbatim": True}
+"""The `info` of a column in which a restore must not replace records' IDs. None may be looked up."""
 
 
 def now() -> datetime:

@@ -4,7 +4,7 @@ from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from labelplan.certification.proof.rounds import RoundProtocol
-from labelplan.tables.base import Json, OfCorpus
+from labelplan.tables.base import VERBATIM, Json, OfCorpus
 
 FIRST_ROUND_EVENT = "draw_proof"
 """The audit log's action for a first round. It names the population's hash, and outlives the corpus."""
@@ -35,7 +35,7 @@ class Round(OfCorpus):
     number: Mapped[int]
     corpus_version: Mapped[int]
     ledger_position: Mapped[int]
-    terms: Mapped[Json]
+    terms: Mapped[Json] = mapped_column(info=VERBATIM)
     """A `RoundProtocol`."""
     commitment: Mapped[str]
     nonce: Mapped[str]

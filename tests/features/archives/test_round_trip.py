@@ -24,8 +24,8 @@ from tests.support.jobs import run_one
 from tests.support.matters import Matter
 from tests.support.traces import traces
 
-# What tells of the restore itself, or of the time of asking.
-_TOLD = ("restores", "cautions", "digest", "generated_at")
+# What tells of the restore itself, of the time of asking, or of the ID that a round committed to.
+_TOLD = ("restores", "follows", "cautions", "digest", "generated_at")
 _NOT_OF_THE_MATTER = re.compile(r"/v1/(jobs$|audit|exports|usage|webhook|admin)|/restores$")
 
 

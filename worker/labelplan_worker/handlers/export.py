@@ -91,7 +91,8 @@ def _rows(job: Attempt, reading: Connection, table: Table) -> Iterator[Row]:
 def _events(job: Attempt, reading: Connection) -> tuple[list[ArchivedEvent], list[ArchivedEvent]]:
     """Returns the corpus's own audit events, and the draws from the same documents in other corpora."""
     ids = record_ids(reading, job.corpus_id)
-    own, draws = [], []
+    own: list[ArchivedEvent] = []
+    draws: list[ArchivedEvent] = []
     for row in read_rows(reading, _AUDIT_LOG, AuditEvent.tenant == job.tenant):
         is_own = row["resource_id"] in ids or not ids.isdisjoint(RECORD_ID.findall(row["path"] or ""))
         if is_own or row["action"] in _DRAWS:

@@ -33,6 +33,9 @@ def verify(stated: Any, population: Population) -> ProofReport:
     a, b = np.zeros((2, len(population.ids)))
     drawn = np.zeros(len(population.ids), bool)
     allowance, follows = -math.log1p(-report.confidence), report.review_id
+    if report.disclosures.restores and report.rounds:
+        # A restore gives the review a new ID. The first round's commitment still covers its number.
+        follows = report.rounds[0].follows
     for number, (each, assignment) in enumerate(zip(report.rounds, population.rounds, strict=True), 1):
         _require(
             (each.number, each.follows, each.confidence) == (number, follows, report.confidence),

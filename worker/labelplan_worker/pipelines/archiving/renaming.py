@@ -10,7 +10,6 @@ from sqlalchemy import JSON, Connection, Table, select
 from sqlalchemy.orm import Session
 
 from labelplan.core.matters import matter_tables, of_corpus, read_rows
-from labelplan.tables.archives import Restore
 from labelplan.tables.base import Base, Owned
 from labelplan.tables.keys import ApiKey
 from labelplan_worker.pipelines.archiving.container import damaged
@@ -61,9 +60,9 @@ def _afresh(record_id: str) -> str:
 
 
 def _texts(table: Table, row: Row) -> Iterator[tuple[str, str]]:
-    # An earlier restore tells of the IDs of its own time.
-    names = ("id", "corpus_id") if table.name == Restore.__tablename__ else row
-    for name in names:
+    for name in row:
+        if table.c[name].info.get("verbatim"):
+            continue
         if isinstance(table.c[name].type, JSON):
             yield name, orjson.dumps(row[name]).decode()
         elif isinstance(row[name], str):
