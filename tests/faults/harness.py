@@ -11,10 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 from tests.faults.faults import FAULTS, LEASE_SECONDS, small_disk
-from tests.faults.matters import LABELED, VALIDATED, redraw, work_through
+from tests.faults.matters import CLAWED_BACK, LABELED, VALIDATED, redraw, work_through
 from tests.support.api import Api
 from tests.support.deployments import deployed
 from tests.support.servers import eventually
+from tests.support.traces import unpacked
 
 _CLIENTS, _KINDS_OF_MATTER = 2, 3
 _SETTINGS = {
@@ -43,7 +44,9 @@ def withstand(kind, folder, rounds, seed, workers=1):
         everything = [*undisturbed, *matters]
         corpora = {each["id"] for each in _all(deployment.api, "/v1/corpora")}
         assert corpora == {matter.corpus for matter in everything}
-        eventually(lambda: _check_files(deployment, everything) or True, 60, AssertionError)
+        eventually(
+            lambda: _check_files(deployment, everything) or True, 60, (AssertionError, FileNotFoundError)
+        )
     jobs = [job for matter in matters for job in matter.endings.values()]
     return {
         "faults": dict(Counter(fault.__name__ for fault in faults)),
@@ -100,7 +103,8 @@ def _all(api, path, **params):
 
 def _check_writes(api, matter):
     corpus, review = f"/v1/corpora/{matter.corpus}", f"/v1/reviews/{matter.review}"
-    assert api.ok("GET", corpus)["version"] == 2
+    assert api.ok("GET", corpus)["version"] == 5
+    assert sum(each["size"] for each in _all(api, f"{corpus}/removals")) == 1
     stored = _all(api, f"{corpus}/documents", include_text=True)
     assert [{"id": each["id"], "text": each["text"], **each["fields"]} for each in stored] == matter.documents
     assert [each["id"] for each in _all(api, f"{corpus}/selections")] == [matter.selection]
@@ -136,4 +140,10 @@ def _check_files(deployment, matters):
         for id, job in matter.endings.items()
         if job["status"] == "succeeded"
     }
-    assert {(corpus, area, name) for corpus, area, name in stored if area != "cache"} <= kept
+    # A removal stores its files before it ends, so they may be those of an attempt that was lost.
+    removals = tuple(id for each in matters for id, job in each.endings.items() if job["kind"] == "removal")
+    for corpus, area, name in stored:
+        is_removals = area == "outputs" and name.startswith(removals)
+        assert area.startswith("cache") or (corpus, area, name) in kept or is_removals
+    files = [file for file in data_dir.rglob("*") if file.is_file()]
+    assert not any(CLAWED_BACK.encode() in unpacked(file) for file in files)

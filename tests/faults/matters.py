@@ -11,6 +11,7 @@ import httpx
 from tests.support.documents import documents
 
 DOCUMENTS, LABELED, VALIDATED = 1200, 400, 60
+CLAWED_BACK = "zqxprivileged"
 _PATIENCE_SECONDS = 300
 
 
@@ -40,13 +41,19 @@ class Matter:
 
 
 def work_through(api, seed):
-    """Two imports, a selection, labels as JSON and as a file, and a validation to its verdict."""
+    """Volumes, a clawback, a selection, labels as JSON and as a file, and a validation to its verdict."""
     matter = Matter(seed)
     caller, mails, codes = _Caller(api, matter), matter.documents, matter.codes
     matter.corpus = caller.send("POST", "/v1/corpora", json={"name": f"matter {seed}"})["id"]
     corpus = f"/v1/corpora/{matter.corpus}"
     for volume in (mails[: DOCUMENTS // 2], mails[DOCUMENTS // 2 :]):
         caller.run(f"{corpus}/imports", files={"file": ("volume.jsonl", "\n".join(map(json.dumps, volume)))})
+    # Four small files in all, so that they are compacted.
+    for text in (f"{CLAWED_BACK} draft", f"{CLAWED_BACK} final"):
+        caller.run(
+            f"{corpus}/imports", json={"documents": [{"id": "X", "text": text}], "options": {"update": True}}
+        )
+    caller.run(f"{corpus}/removals", json={"population": {"ids": ["X"]}})
     selection = caller.run(f"{corpus}/selections", json={"size": 40, "seed": seed})
     matter.selection, matter.picks = selection["id"], caller.send("GET", selection["ids_url"])["ids"]
 

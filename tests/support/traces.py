@@ -9,7 +9,7 @@ from labelplan.tables.base import Base
 def traces(runtime, *needles):
     """The files and tables that hold one of the strings or bytes, in any letter case."""
     root = runtime.settings.data_dir
-    contents = {str(path.relative_to(root)): _unpacked(path) for path in root.rglob("*") if path.is_file()}
+    contents = {str(path.relative_to(root)): unpacked(path) for path in root.rglob("*") if path.is_file()}
     with runtime.session() as db:
         for name, table in Base.metadata.tables.items():
             # A row's own `repr` cuts long values short.
@@ -18,7 +18,7 @@ def traces(runtime, *needles):
     return {place for place, content in contents.items() if any(each in content.lower() for each in wanted)}
 
 
-def _unpacked(path):
+def unpacked(path):
     """Every byte, and of a Parquet file also every buffer after decompression."""
     content = path.read_bytes()
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):

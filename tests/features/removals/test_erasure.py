@@ -1,18 +1,27 @@
 """Every byte of the data folder and the database is searched for what was removed."""
 
+import json
+import tarfile
 from threading import Event, Thread
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
 import pytest
 
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
 from labelplan.jobs import cleanup, leases
 from labelplan.server import backups
 from labelplan.tables.jobs import Job
 from labelplan_worker.handlers import removal
+from labelplan_worker.pipelines import embeddings
 from labelplan_worker.runtime.attempt import Attempt
+from tests.storage.write_release import RELEASES
+from tests.support.api import Api
 from tests.support.documents import documents
 from tests.support.imports import form
+from tests.support.inprocess import running_service
 from tests.support.jobs import handling, queue_job, run_one
 from tests.support.traces import traces
 
@@ -194,3 +203,57 @@ def test_the_faults_of_a_removed_documents_skipped_row_go(matter):
     assert ([each["id"] for each in now["faults"]], now["faults_url"]) == (["DOC000001"], None)
     api.refused("GET", theirs["faults_url"], 404)
     assert "DOC000001" in api.get(unrelated["faults_url"]).text
+
+
+def test_the_other_documents_keep_their_embeddings(matter):
+    encoded = []
+
+    def encode(texts, progress):
+        encoded.extend(texts)
+        vectors = [VECTOR if "zqx" in text else [len(text), hash(text) % 97] for text in texts]
+        return np.array(vectors, np.float32), np.zeros(len(texts), bool)
+
+    def embed(job):
+        snapshot = job.snapshot(job.record.params["version"])
+        vectors.append(embeddings.embed(job, snapshot, np.arange(len(snapshot)), "model").vectors)
+        return lambda db: None
+
+    vectors, encoder = [], SimpleNamespace(revision="1", settings="", encode=encode)
+    with handling(embed=embed), patch.object(embeddings, "load_encoder", return_value=encoder):
+        matter.api.wait({"id": queue_job(matter, matter.api, matter.corpus, "embed", {"version": 2})})
+        assert any("embedded-" in place for place in traces(matter.runtime, *SECRETS))
+        matter.api.run(f"{matter.path}/removals", json=CLAWBACK)
+        assert_erased(matter)
+        matter.api.wait({"id": queue_job(matter, matter.api, matter.corpus, "embed", {"version": 3})})
+    assert len(encoded) == 170 and np.array_equal(vectors[1], vectors[0][:150])
+
+
+def test_a_backup_of_a_half_finished_removal_finishes_it_once_restored(matter, tmp_path_factory):
+    matter.api.sample(matter.corpus, size=30, stratify_by="custodian")
+    job = matter.api.ok("POST", f"{matter.path}/removals", json=CLAWBACK)
+    with patch.object(removal, "_erase", side_effect=Killed), pytest.raises(Killed):
+        run_one(matter)
+    backup, data = tmp_path_factory.mktemp("backup") / "half", tmp_path_factory.mktemp("restored")
+    backups.back_up(matter.runtime, backup)
+    backups.restore_from(backup, Runtime(Settings(data_dir=data)))
+    with running_service(data) as restored, Api(restored.url, matter.api.key) as restored.api:
+        assert restored.api.result(job)["size"] == 20
+        restored.path = matter.path
+        assert_erased(restored)
+
+
+def test_documents_that_release_1_0_0_stored_can_be_updated_and_removed(tmp_path):
+    with tarfile.open(RELEASES / "1.0.0.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    record = json.loads((tmp_path / "record.json").read_text())
+    corpus, review = record["values"]["corpus_id"], record["values"]["review_id"]
+    with running_service(tmp_path / "data") as service, Api(service.url, record["key"]) as api:
+        found = api.ok("GET", f"/v1/reviews/{review}/ids")["ids"][0]
+        asked = {"id": found, "include_text": True}
+        [document] = api.ok("GET", f"/v1/corpora/{corpus}/documents", params=asked)["items"]
+        assert api.add(corpus, [{"id": found, **document["fields"]}], update=True)["counts"]["unchanged"] == 1
+        assert traces(service.runtime, document["text"])
+        api.run(f"/v1/corpora/{corpus}/removals", json={"population": {"ids": [found]}})
+        assert traces(service.runtime, document["text"]) == set()
+        for url in record["answers"]:
+            assert api.get(url).is_success or url.endswith("/faults"), url

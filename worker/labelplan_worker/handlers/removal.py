@@ -27,8 +27,8 @@ from labelplan.tables.jobs import Job
 from labelplan.tables.removals import Removal
 from labelplan.tables.reviews import Review
 from labelplan_worker.pipelines.part_files import repoint
-from labelplan_worker.pipelines.removing import faults, names, results
-from labelplan_worker.pipelines.removing.blanking import blank_files
+from labelplan_worker.pipelines.removing import embedded, faults, names, results
+from labelplan_worker.pipelines.removing.blanking import blank_files, every_row_of
 from labelplan_worker.pipelines.removing.report import draft_report, with_coding
 from labelplan_worker.runtime.attempt import Attempt, Cancelled, Finish, storing
 
@@ -72,7 +72,9 @@ def _take_out(job: Attempt, request: RemovalRequest) -> Removal:
             removal.report = with_coding(db, job.corpus_id, report, ids).model_dump(mode="json")
         return removal
 
-    moves = blank_files(job, snapshot, ids)
+    stored = every_row_of(snapshot, ids)
+    moves = blank_files(job, snapshot, stored)
+    embeddings = embedded.set_aside(job, snapshot, stored) if moves else []
     job.store_outputs()
     keeps_vectors = before.dimensions and np.delete(snapshot.has_vector(), rows).any()
     with _overtaking(job) as db:
@@ -94,6 +96,7 @@ def _take_out(job: Attempt, request: RemovalRequest) -> Removal:
         corpus.document_count = report.document_count
         corpus.dimensions = before.dimensions if keeps_vectors else None
         db.add(removal)
+    embedded.carry_over(job, embeddings)
     return removal
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from labelplan.features.corpora.parts import NO_TEXT
-from labelplan.features.corpora.snapshot import Snapshot
+from labelplan.features.corpora.snapshot import Rows, Snapshot
 from labelplan.features.labels.codes import is_among
 from labelplan.loadfiles.rows import Mask
 from labelplan_worker.pipelines.part_files import rewrite
@@ -18,10 +18,15 @@ _BLANKS = {"text": "", "text_length": 0, "text_hash": NO_TEXT, "content_hash": 0
 """Every other column becomes null."""
 
 
-def blank_files(job: Attempt, snapshot: Snapshot, ids: pa.Array) -> dict[str, str]:
-    """Returns the new path for each old one. The rows that these documents replaced are blanked too."""
+def every_row_of(snapshot: Snapshot, ids: pa.Array) -> Rows:
+    """Returns the documents' stored rows, those that were replaced included."""
+    return np.flatnonzero(is_among(snapshot.stored_column("id", np.arange(snapshot.stored_count)), ids))
+
+
+def blank_files(job: Attempt, snapshot: Snapshot, stored: Rows) -> dict[str, str]:
+    """Returns the new path for each old one."""
     progress = job.stage("rewriting")
-    is_removed = is_among(snapshot.stored_column("id", np.arange(snapshot.stored_count)), ids)
+    is_removed = np.bincount(stored, minlength=snapshot.stored_count) > 0
     marks = {file.path: is_removed[file.first_row :][: file.row_count] for file in snapshot.files}
     holding = [path for path in marks if marks[path].any()]
     moves = {}
