@@ -63,7 +63,13 @@ def work_through(api, seed):
     overlay = "id,code\n" + "".join(f"{each},{codes[each]}\n" for each in coded[LABELED // 2 :])
     caller.run(f"{review}/labels", files={"file": ("coding.csv", overlay)})
 
-    terms = {"target_recall": 0.2, "size": VALIDATED, "seed": seed, "expected_recall": 0.4}
+    terms = {
+        "design": "elusion",
+        "target_recall": 0.2,
+        "size": VALIDATED,
+        "seed": seed,
+        "expected_recall": 0.4,
+    }
     validation = caller.run(f"{review}/validations", json=terms)
     matter.validation = validation["id"]
     drawn = caller.send("GET", validation["ids_url"])["ids"]
