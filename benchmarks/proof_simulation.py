@@ -32,6 +32,7 @@ class Matter:
         self.produced, self.labeled, self.final, self.first_pass = np.zeros((4, len(truth)), bool)
         self.a, self.b = np.zeros((2, len(truth)))
         self.penalty = 0.0
+        self.read_since_round = False
         self.target_precision: float | None = None
         self.read = self.checked = self.confirmed = np.empty(0, np.int64)
         self.rounds: list[PastRound] = []
@@ -62,6 +63,7 @@ class Matter:
             checked=self.checked,
             confirmed=self.confirmed,
             rounds=self.rounds,
+            read_since_round=self.read_since_round,
             target_recall=TARGET,
             target_precision=self.target_precision,
         )
@@ -88,6 +90,8 @@ class Matter:
             self.read = np.append(self.read, rows)
         if step.kind == "check":
             self.checked = np.append(self.checked, rows)
+        if step.kind in ("read", "round"):
+            self.read_since_round = step.kind == "read"
         self.label(rows, final=step.kind != "read")
         self.spent[step.kind] += len(rows)
         return step.kind

@@ -12,10 +12,12 @@ from labelplan.certification.proof.position import Position
 
 # Chosen with `benchmarks/proof.py`.
 _PRIOR_HITS = 0.5
-_HIDDEN_SHARE = 0.05
+_PER_LATE_HIT, _PER_RECENT_HIT = 0.16, 0.4
+"""Misses for each hit that a perfect ranking would have had sooner, and for each in the last quarter."""
+_HIDDEN_SHARE = 0.02
 """Misses that no ranking brings up, as a share of those that the target allows."""
-_OVERLOOKED_SHARE = 0.04
-"""The same among rejected documents, as a share of the first-pass hits."""
+_OVERLOOKED_SHARE = 0.1
+"""The same among rejected documents, for each first-pass hit but those at the top of the ranking."""
 _PRIOR_SHAPE = 1.0
 _CAUTIOUS_BET = 0.3
 
@@ -51,10 +53,15 @@ class Queue:
 
     @cached_property
     def misses(self) -> float:
-        """About as many as the last quarter of the reading found, unless the yield has dropped since."""
+        """A ranking that was slow to bring up its hits has more left, and so has one that still yields."""
         depth = len(self.hits)
         tail = min(self.hits[depth * 3 // 4 :].sum(), depth * self.rate)
-        return float(min(tail + self.hidden, self.size / 2) * self.size / (self.size + depth / 2 + 1))
+        late = self.hits[self.hits.sum() :].sum()
+        return float(
+            min(_PER_LATE_HIT * late + _PER_RECENT_HIT * tail + self.hidden, self.size / 2)
+            * self.size
+            / (self.size + depth / 2 + 1)
+        )
 
 
 class Outlook:
@@ -71,10 +78,11 @@ class Outlook:
             position.produced[position.read],
             _HIDDEN_SHARE * self.fewest_to_fail,
         )
+        top = position.read[: self.unread.hits.sum()]
         self.rejected = Queue(
             behind & position.labeled,
             position.produced[position.checked],
-            _OVERLOOKED_SHARE * int(position.first_pass_hits.sum()),
+            _OVERLOOKED_SHARE * int(position.first_pass_hits.sum() - position.first_pass_hits[top].sum()),
         )
 
     @cached_property

@@ -13,14 +13,16 @@ from labelplan.certification.proof.outlook import Outlook, Queue, latest_yield
 from labelplan.certification.proof.position import Position
 from labelplan.certification.proof.rounds import Assignment, RoundStratum
 
-USUAL_PRICE = 1.4
+USUAL_PRICE = 1.2
 """Of a final label over a first-pass one, unless the proof has rates."""
 
 # Chosen with `benchmarks/proof.py`.
 _WORTH_OF_A_MISS = 2.0
 """The labels that finding a miss saves, over the audit's labels for each miss that the target allows."""
-_CHECK_HURDLE = 2.0
+_CHECK_HURDLE = 3.0
 _FIRST_READS = 30
+_FOLLOW_UP = 0.25
+"""The ranked reads after a round that found a miss, over those that one miss is worth."""
 _SMALLEST_BATCH = 10
 _GROWTH = 0.15
 _THIN_YIELD = 0.2
@@ -55,6 +57,8 @@ def next_step(outlook: Outlook, price: float, free: Mask) -> Step:
 
     if readable.any() and (len(unread.hits) < _FIRST_READS or not outlook.found):
         return Step("read", readable, _batch_size(unread, math.inf))
+    if readable.any() and _has_new_lead(outlook.position):
+        return Step("read", readable, max(int(_FOLLOW_UP * for_reading), _SMALLEST_BATCH))
     if reading > 1 and (doubtful := _doubtful(outlook.position) & free).any():
         return Step("confirm", doubtful, int(doubtful.sum()))
     # The first checks wait until the reading has stopped, when the model knows most.
@@ -82,6 +86,11 @@ def _batch_size(queue: Queue, break_even: float, growth: float = _GROWTH) -> int
     depth = len(queue.hits)
     size = min(growth * depth, max(break_even / 2, growth * depth / 3))
     return max(int(size), _SMALLEST_BATCH)
+
+
+def _has_new_lead(position: Position) -> bool:
+    """A miss that a round has found teaches the model, and often brings others like it to the top."""
+    return bool(position.rounds and position.rounds[-1].unproduced.errors and not position.read_since_round)
 
 
 def _doubtful(position: Position) -> Mask:

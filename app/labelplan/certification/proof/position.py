@@ -70,6 +70,8 @@ class Position:
     confirmed: Rows
     """Produced and then checked, likewise."""
     rounds: Sequence[PastRound]
+    read_since_round: bool
+    """Whether a ranked batch has been served since the latest round."""
     target_recall: float
     """What the labels must show, with any declared sensitivity allowed for."""
     target_precision: float | None = None

@@ -104,6 +104,7 @@ class ProofRecord:
         read = self._served_for("find", "read")
         checked = self._served_for("check")
         confirmed = self._served_for("check", "confirm")
+        purposes = [purpose for purpose, _ in self._served if purpose in ("find", "read", "round")]
         return Position(
             evidence=self.evidence,
             in_scope=self._mask(self.scope),
@@ -120,6 +121,7 @@ class ProofRecord:
                 for each in self.rounds
                 if each.counted
             ],
+            read_since_round=purposes[-1:] != ["round"],
             target_recall=before_sensitivity(self.terms.target_recall, self.terms.sensitivity),
             target_precision=self.terms.target_precision,
         )
