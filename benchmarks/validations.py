@@ -141,7 +141,7 @@ def main() -> None:
         )
     for name, trial, founds, runs in (
         *(("just under", Trial(design), under, options.runs) for design in SIDES),
-        ("just under", Trial("two_sided", attempts=3), under, options.runs),
+        ("just under", Trial("elusion", attempts=3), under, options.runs),
         ("just under", Trial("two_sided", overlooks=0.25), under, options.runs),
         ("just under", Trial("two_sided", overlooks=0.25, sensitivity=0.75), under, options.runs),
         *((f"at {GOOD_RECALL:.0%}", Trial(design), over, options.runs // 5) for design in SIDES),
