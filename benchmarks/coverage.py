@@ -99,6 +99,22 @@ def print_widths() -> None:
     print(f"Five strata at 2% to 98%: {min(ratios):.2f} to {max(ratios):.2f} times Wald's width")
 
 
+def print_recall_coverage() -> None:
+    cases = [
+        ([(50_000, 40), (950_000, 800)], [(30_000, 45_000, 50_000), range(0, 20_000, 250)]),
+        ([(10_000, 10), (15_000, 40), (475_000, 400)], [(9_500,), (0, 300), range(0, 5_000, 100)]),
+        ([(10_000, 5), *[(100_000, 100)] * 3], [(9_500,), (0,), (0, 500), range(0, 4_000, 100)]),
+    ]
+    print("Recall from two sides, one-sided")
+    for design, relevant in cases:
+        truths = list(product(*relevant))
+        worst = {
+            m: lowest_coverage(design, truths, recall_covers(design, method=m)) for m in ("exact", "wald")
+        }
+        cells = "  ".join(f"{method} {coverage:.1%}" for method, coverage in worst.items())
+        print(f"  {len(design)} strata, {len(truths)} populations: {cells}", flush=True)
+
+
 def main() -> None:
     print_widths()
     rates = np.geomspace(0.001, 0.1, 120)
@@ -129,22 +145,7 @@ def main() -> None:
         worst = min(lowest_coverage(d, truths_of(d), stratified_covers(d, method=method)) for d in designs)
         print(f"  {method:9} {worst:.1%}")
 
-    pile = [round(rate * 950_000) for rate in np.geomspace(0.001, 0.03, 40)]
-    cases = [
-        ([(50_000, 200), (950_000, 800)], list(product((10_000, 30_000, 45_000, 50_000), pile))),
-        (
-            [(10_000, 40), (15_000, 100), (475_000, 400)],
-            list(product((8_000, 9_500), (0, 150, 600), range(0, 5_000, 100))),
-        ),
-        (
-            [(10_000, 20), (100_000, 100), (100_000, 100), (100_000, 100)],
-            list(product((9_500,), (0, 500), (0, 1_000), range(0, 4_000, 100))),
-        ),
-    ]
-    print(f"Recall from two sides, {sum(len(truths) for _, truths in cases)} populations, one-sided")
-    for method, chosen in (("exact", cases), ("wald", cases), ("webber", cases[:1])):
-        worst = [lowest_coverage(d, truths, recall_covers(d, method=method)) for d, truths in chosen]
-        print(f"  {method:9}", "  ".join(f"{each:.1%}" for each in worst), flush=True)
+    print_recall_coverage()
 
     print("Looking after each of 10,000 labels from 900,000, one-sided")
     for name, upper in [
