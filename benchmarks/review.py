@@ -62,12 +62,12 @@ def peer(texts: list[str]) -> Ranker:
     return rank
 
 
-def reads(rank: Ranker, truth: np.ndarray, start: np.ndarray) -> list[int]:
-    """Each batch is a tenth of what has been read, and at least 10."""
+def reads(rank: Ranker, truth: np.ndarray, start: np.ndarray, growth: float = 0.1) -> list[int]:
+    """Each batch is the share `growth` of what has been read, and at least 10."""
     read = start
     while truth[read].sum() < max(RECALLS) * truth.sum():
         order = np.argsort(-rank(read, truth[read]), kind="stable")
-        read = np.append(read, order[~np.isin(order, read)][: max(10, len(read) // 10)])
+        read = np.append(read, order[~np.isin(order, read)][: max(10, int(len(read) * growth))])
     return [int(np.searchsorted(truth[read].cumsum(), recall * truth.sum())) + 1 for recall in RECALLS]
 
 
