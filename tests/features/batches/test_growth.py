@@ -26,7 +26,7 @@ def work(monkeypatch):
         return shard
 
     monkeypatch.setattr(ranking_features, "count_shard", counting)
-    monkeypatch.setattr(Featurizer, "fit", lambda *given: done["fitted"].append(given[1]) or fit(*given))
+    monkeypatch.setattr(Featurizer, "fit", lambda *given: done["fitted"].append(len(given[1])) or fit(*given))
     monkeypatch.setattr(
         Featurizer, "project", lambda own, shard: done["projected"].append(len(shard)) or project(own, shard)
     )

@@ -9,9 +9,9 @@ from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.scores.params import CountingParams
 from labelplan_worker.ml.features import Progress
 from labelplan_worker.ml.ranking.config import CONFIG
-from labelplan_worker.ml.ranking.featurizer import FIT_DOCUMENTS, Block, Featurizer, Projection
+from labelplan_worker.ml.ranking.featurizer import Block, Featurizer, Projection
 from labelplan_worker.ml.ranking.shards import Shard, count_shard
-from labelplan_worker.ml.ranking.store import Store, lowest_distinct
+from labelplan_worker.ml.ranking.store import Store
 from labelplan_worker.ml.ranking.threads import map_ahead
 from labelplan_worker.pipelines.ranking_cache import Blocks, Entries, name_of
 from labelplan_worker.pipelines.ranking_vectors import joined_vectors
@@ -19,7 +19,6 @@ from labelplan_worker.runtime.attempt import Attempt
 from labelplan_worker.runtime.subjobs import share
 
 SUBJOB_BLOCKS = 16
-_OPENING_CHARACTERS = 10_000
 
 
 def ranking_features(job: Attempt, snapshot: Snapshot, representation: str | None) -> Store:
@@ -83,9 +82,7 @@ def _fit(job: Attempt, snapshot: Snapshot, blocks: Blocks, shards: Shards) -> Fe
             elif start < blocks.fitted:
                 yield shards.get(number).take(np.arange(blocks.fitted - start))
 
-    sampled = lowest_distinct(snapshot.text_hashes[: blocks.fitted], FIT_DOCUMENTS)
-    sample = count_shard(snapshot.texts(sampled, _OPENING_CHARACTERS), CONFIG)
-    return Featurizer.fit(fitted_shards(), blocks.fitted, sample, CONFIG)
+    return Featurizer.fit(fitted_shards(), snapshot.text_hashes[: blocks.fitted], CONFIG)
 
 
 def _for_each(build: Callable[[int], object], numbers: list[int], progress: Progress) -> None:

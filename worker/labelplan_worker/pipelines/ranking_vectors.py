@@ -15,12 +15,10 @@ from labelplan_worker.ml.features import Rows, Vectors
 from labelplan_worker.ml.linalg import unit_rows
 from labelplan_worker.ml.ranking.config import CONFIG
 from labelplan_worker.ml.ranking.featurizer import Halves
-from labelplan_worker.ml.ranking.store import lowest_distinct
+from labelplan_worker.ml.ranking.shards import Keys, lowest_distinct
 from labelplan_worker.pipelines.embeddings import embed, load_encoder
 from labelplan_worker.pipelines.ranking_cache import Blocks, Entries, name_of
 from labelplan_worker.runtime.attempt import Attempt
-
-Keys = NDArray[np.uint64]
 
 _CENTRE_SAMPLE = 2000
 _BLOCKS_HELD = 16
@@ -35,7 +33,7 @@ class _Joined:
 def joined_vectors(
     job: Attempt, snapshot: Snapshot, blocks: Blocks, representation: str | None
 ) -> tuple[Keys, Callable[[int], Halves]]:
-    """Return the rows' keys, as a `Store` has them, and a function that gives a block's vectors."""
+    """Return the rows' keys and a function that gives a block's vectors."""
     model = model_of(job.settings, representation or "supplied")
     with job.read() as db:
         has_supplied = db.get_one(Corpus, job.corpus_id).dimensions is not None

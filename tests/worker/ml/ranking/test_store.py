@@ -5,8 +5,8 @@ from labelplan_worker.ml.ranking import records, vocabulary
 from labelplan_worker.ml.ranking.config import CONFIG
 from labelplan_worker.ml.ranking.featurizer import Block, Featurizer
 from labelplan_worker.ml.ranking.model import Model
-from labelplan_worker.ml.ranking.shards import count_shard
-from labelplan_worker.ml.ranking.store import Store, lowest_distinct
+from labelplan_worker.ml.ranking.shards import count_shard, lowest_distinct
+from labelplan_worker.ml.ranking.store import Store
 from tests.support.documents import documents
 from tests.support.ranking import store_of
 

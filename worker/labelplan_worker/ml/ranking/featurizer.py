@@ -1,18 +1,20 @@
 """Turns shards into the features that a review's model learns from: terms, topics and word embeddings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from labelplan_worker.ml.features import Features, Rows, Vectors
 from labelplan_worker.ml.linalg import Axes, principal_axes, unit_rows
 from labelplan_worker.ml.ranking.config import Config
-from labelplan_worker.ml.ranking.shards import Shard
+from labelplan_worker.ml.ranking.shards import Keys, Shard, lowest_distinct
 from labelplan_worker.ml.ranking.vocabulary import Vocabulary
 from labelplan_worker.ml.representations.static import word_vectors
+from labelplan_worker.ml.text.counts import Counts
 from labelplan_worker.ml.text.tokens import Indices
 from labelplan_worker.ml.text.weighting import commonest, document_frequencies, row_norms, scaled
 
@@ -21,6 +23,7 @@ FIT_DOCUMENTS = 10_000
 
 Halves = NDArray[np.float16]
 
+_STATIC_DIMENSIONS = 64
 _TOPICS = 50
 _TOPIC_WORDS = 30_000
 # Topics learnt from little text are mostly noise. They get half their share at so many counted words.
@@ -63,14 +66,28 @@ class Featurizer:
     """The square roots of the shares of words, subwords, pairs, topics and word embeddings."""
 
     @classmethod
-    def fit(cls, shards: Iterable[Shard], documents: int, sample: Shard, config: Config) -> "Featurizer":
-        """The `shards` hold `documents` texts in all. Memory does not grow with their number."""
-        vocabulary = Vocabulary.fit(shards, documents, config)
-        columns = vocabulary.columns_of(sample.vocabulary)
-        words, _ = _unit_words(sample, vocabulary.word_weights[columns])
+    def fit(cls, shards: Iterable[Shard], keys: Keys, config: Config) -> "Featurizer":
+        """Make one pass over the shards, whose texts have the `keys`. One is held at a time."""
+        sampled = lowest_distinct(keys, FIT_DOCUMENTS)
+        parts: list[Counts] = []
+
+        def sampling() -> Iterator[Shard]:
+            rows = np.sort(sampled)
+            for shard in shards:
+                parts.append(shard.word_counts(rows[rows < len(shard)]))
+                rows = rows[rows >= len(shard)] - len(shard)
+                yield shard
+
+        vocabulary = Vocabulary.fit(sampling(), len(keys), config)
+        sample = Counts.stack(parts)
+        columns = vocabulary.columns_of(sample.words)
+        # The rows go in the order of their keys, so that the corpus's own makes no difference.
+        words, _ = _unit_rows(
+            sample.matrix[np.argsort(np.argsort(sampled))], vocabulary.word_weights[columns]
+        )
         common = commonest(document_frequencies(words) * (columns < len(vocabulary.words)), _TOPIC_WORDS)
         topics = principal_axes(words[:, common], _TOPICS)
-        embedded, coverage = _embed(sample, words)
+        embedded, coverage = _embed(sample.words, words)
         centre = coverage @ embedded / max(coverage.sum(), 1)
         topic_share = config.topic_share * words.nnz / (words.nnz + _HALF_TRUSTED_AT)
         shares = (
@@ -84,7 +101,7 @@ class Featurizer:
 
     def project(self, shard: Shard) -> Projection:
         columns = self.vocabulary.columns_of(shard.vocabulary)
-        words, word_scales = _unit_words(shard, self.vocabulary.word_weights[columns])
+        words, word_scales = _unit_rows(shard.word_matrix(), self.vocabulary.word_weights[columns])
         pair_weights = self.vocabulary.pair_weights
         pair_scales = np.reciprocal(
             row_norms(scaled(shard.pair_matrix(len(pair_weights)), None, pair_weights))
@@ -92,7 +109,7 @@ class Featurizer:
         shape = (len(shard), len(self.vocabulary.word_weights))
         in_corpus = csr_array((words.data, columns[words.indices], words.indptr), shape)
         topics = unit_rows(self.topics.project(in_corpus[:, self.topic_columns]))
-        embedded, coverage = _embed(shard, words)
+        embedded, coverage = _embed(shard.vocabulary, words)
         embedded = unit_rows(embedded - self.static_centre) * coverage[:, None]
         topic_scale, static_scale = self.scales[3:]
         vectors = np.hstack([topics * topic_scale, embedded * static_scale], dtype=np.float16)
@@ -124,15 +141,15 @@ class Featurizer:
         return of_words * vocabulary.word_weights, of_pairs * (pair_scale * vocabulary.pair_weights)
 
 
-def _unit_words(shard: Shard, weights: Vectors) -> tuple[csr_array, Vectors]:
-    words = scaled(shard.word_matrix(), columns=weights)
+def _unit_rows(levels: csr_array, weights: Vectors) -> tuple[csr_array, Vectors]:
+    words = scaled(levels, columns=weights)
     scales = np.reciprocal(row_norms(words))
     return scaled(words, scales), scales
 
 
-def _embed(shard: Shard, words: csr_array) -> tuple[Vectors, Vectors]:
+def _embed(vocabulary: pa.Array, words: csr_array) -> tuple[Vectors, Vectors]:
     """Return each text's direction, and the share of its words that the table knows. They are English."""
-    table = word_vectors(shard.vocabulary)
+    table = np.ascontiguousarray(word_vectors(vocabulary)[:, :_STATIC_DIMENSIONS])
     known = table.any(axis=1).astype(np.float32)
     squares = csr_array((np.square(words.data), words.indices, words.indptr), words.shape)
     return unit_rows(words @ table), squares @ known

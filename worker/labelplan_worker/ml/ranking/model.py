@@ -8,7 +8,8 @@ from scipy.sparse import csr_array, hstack
 from sklearn.svm import LinearSVC
 
 from labelplan_worker.ml.features import Features, Progress, Rows, Vectors, ignore_progress
-from labelplan_worker.ml.ranking.store import Store, lowest_distinct
+from labelplan_worker.ml.ranking.shards import lowest_distinct
+from labelplan_worker.ml.ranking.store import Store
 from labelplan_worker.ml.text.weighting import document_frequencies
 
 Reals = NDArray[np.float64]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 from xxhash import xxh3_64_intdigest
@@ -15,6 +16,9 @@ from labelplan_worker.ml.ranking.config import Config
 from labelplan_worker.ml.text.counts import Counts, count_cells
 from labelplan_worker.ml.text.tokens import Indices, Tokens, in_batches, tokenize
 from labelplan_worker.ml.text.weighting import saturated
+
+Keys = NDArray[np.uint64]
+"""They are equal for copies, 0 for a document with nothing to rank by, and else as good as random."""
 
 ONCE = 32
 """The level of a term that occurs once. A level is a saturated count, scaled to fill a byte."""
@@ -68,6 +72,12 @@ class Shard:
     def word_matrix(self) -> csr_array:
         return self.words.matrix(self.words.columns, len(self.vocabulary))
 
+    def word_counts(self, rows: Rows) -> Counts:
+        """Return the levels of some rows, under the words that those have."""
+        some = self.words.take(rows)
+        used, columns = np.unique(some.columns, return_inverse=True)
+        return Counts(self.vocabulary.take(used), some.matrix(columns, len(used)))
+
     def pair_matrix(self, width: int) -> csr_array:
         """The `width` is a power of two."""
         return self.pairs.matrix(self.pairs.columns & (width - 1), width)
@@ -83,17 +93,26 @@ def count_shard(texts: Iterable[str], config: Config) -> Shard:
     return Shard(stacked.words, Levels.of(stacked.matrix), Levels.of(vstack(pairs, format="csr")))
 
 
+def lowest_distinct(keys: Keys, count: int) -> Rows:
+    """Return a random sample of up to `count` rows with distinct content, which no order of rows changes."""
+    ranked = np.sort(keys)
+    distinct = ranked[np.diff(ranked, prepend=np.uint64(0)) > 0][:count]
+    rows = np.flatnonzero((keys > 0) & (keys <= distinct.max(initial=0)))
+    return np.asarray(rows[np.unique(keys[rows], return_index=True)[1]])
+
+
 def hashes_of(words: Iterable[str]) -> NDArray[np.uint64]:
-    return np.fromiter((xxh3_64_intdigest(word.encode()) for word in words), np.uint64)
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, words)), np.uint64)
 
 
 def _count_pairs(tokens: Tokens) -> csr_array:
     """A stem has one random number as a pair's first, and another as its second (tabulation hashing)."""
-    stems = hashes_of(word[:_STEM_LETTERS] for word in tokens.words.to_pylist())
+    distinct = pc.utf8_slice_codeunits(tokens.words, 0, _STEM_LETTERS).dictionary_encode()
+    stems = hashes_of(distinct.dictionary.to_pylist())[distinct.indices.to_numpy()]
     as_first = (stems % 2**_PAIR_BITS).astype(np.int32)
     as_second = (stems >> 64 - _PAIR_BITS).astype(np.int32)
-    hashes = as_first[tokens.indices[:-1]] ^ as_second[tokens.indices[1:]]
-    positions = np.arange(1, len(tokens.indices), dtype=np.int32) - tokens.bounds[tokens.rows[1:]]
+    hashes = as_first.take(tokens.indices[:-1]) ^ as_second.take(tokens.indices[1:])
+    positions = np.arange(1, len(tokens.indices), dtype=np.int32) - tokens.bounds.take(tokens.rows[1:])
     kept = (positions > 0) & (positions < _PAIRED_WORDS)
     return count_cells(tokens.rows[1:][kept], hashes[kept], (len(tokens), 2**_PAIR_BITS))
 

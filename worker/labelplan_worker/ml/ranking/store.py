@@ -4,20 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import vstack
 
 from labelplan_worker.ml.features import Features, Progress, Rows, Vectors, ignore_progress
 from labelplan_worker.ml.ranking.config import CONFIG, Config
 from labelplan_worker.ml.ranking.featurizer import Block, Featurizer
+from labelplan_worker.ml.ranking.shards import Keys
 from labelplan_worker.ml.ranking.threads import map_ahead
 
 
 @dataclass(frozen=True)
 class Store:
     featurizer: Featurizer
-    keys: NDArray[np.uint64]
-    """They are equal for copies, 0 for a document with nothing to rank by, and else as good as random."""
+    keys: Keys
     bounds: Sequence[int]
     """Each block's first row, and then the number of rows."""
     block: Callable[[int], Block]
@@ -62,14 +61,6 @@ class Store:
             progress(start, len(self))
             done.append(products)
         return np.concatenate(done)
-
-
-def lowest_distinct(keys: NDArray[np.uint64], count: int) -> Rows:
-    """Return a random sample of up to `count` rows with distinct content, which no order of rows changes."""
-    ranked = np.sort(keys)
-    distinct = ranked[np.diff(ranked, prepend=np.uint64(0)) > 0][:count]
-    rows = np.flatnonzero((keys > 0) & (keys <= distinct.max(initial=0)))
-    return np.asarray(rows[np.unique(keys[rows], return_index=True)[1]])
 
 
 def _vectors(block: Block) -> Vectors:

@@ -58,7 +58,7 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     encoded = [text.encode(errors="replace").translate(_ASCII_FOLDING) for text in texts]
     pieces = pc.ascii_split_whitespace(pa.array(encoded, pa.binary()).view(pa.string()))
     distinct = pieces.values.dictionary_encode()
-    analysed = pa.array(map(_words_of, distinct.dictionary.to_pylist()), pa.list_(pa.string()))
+    analysed = _analyse(distinct.dictionary)
     words, indices = sorted_distinct(analysed.values)
     by_piece = pa.ListArray.from_arrays(analysed.offsets, indices).take(distinct.indices)
     return Tokens(words, by_piece.values.to_numpy(), by_piece.offsets.take(pieces.offsets).to_numpy())
@@ -86,9 +86,18 @@ def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     yield batch
 
 
+def _analyse(pieces: pa.Array) -> pa.Array:
+    """Return each piece's list of words. Most pieces are an ASCII word as they stand."""
+    is_word = np.asarray(pc.and_(pc.string_is_ascii(pieces), pc.greater(pc.binary_length(pieces), 1)))
+    others = np.flatnonzero(~is_word)
+    alone = pa.ListArray.from_arrays(np.arange(len(pieces) + 1, dtype=np.int32), pieces)
+    analysed = pa.array(map(_words_of, pieces.take(others).to_pylist()), alone.type)
+    sources = np.arange(len(pieces))
+    sources[others] = len(pieces) + np.arange(len(others))
+    return pa.concat_arrays([alone, analysed]).take(sources)
+
+
 def _words_of(piece: str) -> list[str]:
-    if piece.isascii():
-        return [piece] if len(piece) > 1 else []
     # Normalising would spell these symbols out, as letters of the word beside them.
     piece = unicodedata.normalize("NFKC", _SYMBOL.sub(" ", _IGNORED.sub("", piece)))
     words = []
