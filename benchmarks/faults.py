@@ -1,6 +1,6 @@
 """The long run of the fault harness in tests/faults. It needs root, to mount a small disk.
 
-python -m benchmarks.faults [--rounds 10] [--seed 0] [--deployment embedded|scaled]
+python -m benchmarks.faults [--rounds 10] [--seed 0] [--deployment embedded|scaled|bucket]
 """
 
 import argparse

@@ -76,3 +76,23 @@ def test_a_mistaken_data_folder_gives_an_error_and_no_empty_backup(new_database,
     with pytest.raises(AssertionError, match="--data-dir"):
         labelplan(tmp_path, "backup", "backup", database_url=database_url, data_dir=tmp_path / "typo")
     assert not list(tmp_path.glob("backup*"))
+
+
+def test_a_corpus_whose_files_are_replaced_during_the_backup_is_taken_again(tmp_path, monkeypatch):
+    with running_service(tmp_path / "live") as live, live.client() as api:
+        corpus = api.corpus(documents(5))
+        snapshot = backups._snapshot_tables
+
+        def snapshot_then_remove(*runtimes):
+            snapshot(*runtimes)
+            api.run(f"/v1/corpora/{corpus}/removals", json={"population": {"ids": [documents(1)[0]["id"]]}})
+
+        monkeypatch.setattr(backups, "_snapshot_tables", snapshot_then_remove)
+        backups.back_up(live.runtime, tmp_path / "backup")
+    backups.restore_from(tmp_path / "backup", Runtime(Settings(data_dir=tmp_path / "new")))
+    with running_service(tmp_path / "new") as restored, Api(restored.url, api.key) as again:
+        assert len(again.ok("GET", f"/v1/corpora/{corpus}/documents?include_text=true")["items"]) == 4
+
+    next((tmp_path / "backup").rglob("*.parquet")).unlink()
+    with pytest.raises(NotFound, match="not whole"):
+        backups.restore_from(tmp_path / "backup", Runtime(Settings(data_dir=tmp_path / "third")))

@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import time
+from importlib.util import find_spec
 from threading import Thread
 
 import pytest
@@ -16,13 +17,18 @@ from labelplan.core.settings import Settings
 from labelplan.errors import Conflict, LabelplanError
 from labelplan.jobs import cleanup, leases
 from labelplan.server import backups
+from labelplan_worker.ml.representations.encoder import Encoder
+from labelplan_worker.pipelines import embeddings
+from labelplan_worker.runtime import subjobs
 from labelplan_worker.runtime.attempt import Attempt
 from tests.support.api import Api
+from tests.support.archives import export, restore
 from tests.support.documents import documents
 from tests.support.everything import one_of_everything, read, stored_urls
 from tests.support.inprocess import running_service
 from tests.support.machines import CLAIMANT, api_machine, new_machine, run_job, working, working_from_nothing
-from tests.support.servers import eventually
+from tests.support.servers import eventually, need
+from tests.support.traces import traces
 
 pytestmark = pytest.mark.slow
 
@@ -187,3 +193,64 @@ def test_each_mistake_in_the_settings_is_named(apart, s3, tmp_path, monkeypatch)
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     with pytest.raises(LabelplanError, match="needs credentials"):
         stores.Bucket(s3.new_url())
+
+
+def test_removed_text_leaves_the_bucket_and_every_machine(apart):
+    api, machines = apart.api, [new_machine(apart), new_machine(apart)]
+    clawed = [{"id": f"PRIV{number}", "text": f"zqxadvice of counsel {number}"} for number in range(20)]
+    with working(machines[0]):
+        corpus = api.corpus([*documents(100), *clawed])
+        review = api.review(corpus)
+        api.label(review, {each["id"]: each in clawed for each in (*documents(5), *clawed[:5])})
+        api.run(f"/v1/reviews/{review}/batches", json={"size": 5})
+        export(api, corpus)
+    api.ok("GET", f"/v1/corpora/{corpus}/documents?include_text=true")
+    assert traces(apart.runtime, "zqxadvice") and traces(machines[0], "zqxadvice")
+
+    removal = {"population": {"ids": [each["id"] for each in clawed]}}
+    job = api.ok("POST", f"/v1/corpora/{corpus}/removals", json=removal)
+    run_job(machines[1])
+    api.result(job)
+    witness = new_machine(apart)
+    witness.blobs.fetch(witness.blobs.folder(corpus))
+    assert copies(witness) == sorted(apart.stored())
+    assert not traces(witness, "zqxadvice") | traces(machines[1], "zqxadvice")
+    for runtime in (apart.runtime, machines[0]):
+        cleanup.clean_up_copies(runtime)
+        assert not traces(runtime, "zqxadvice")
+    with working(machines[0]):
+        assert api.run(f"/v1/reviews/{review}/batches", json={"size": 5})["size"] == 5
+
+
+def test_machines_share_an_embedding_and_none_repeats_it(apart, monkeypatch):
+    need(find_spec("sentence_transformers"), "the neural extra")
+    monkeypatch.setattr(embeddings, "SHARD_SIZE", 16)
+    helper, encoded, encode, share = new_machine(apart), [], Encoder.encode, subjobs._set_subjobs
+
+    def count(self, texts, *rest):
+        encoded.append(len(texts))
+        return encode(self, texts, *rest)
+
+    def let_the_helper_take_two(job, shards):
+        share(job, shards)
+        for _ in shards[:2]:
+            assert run_job(helper)
+
+    monkeypatch.setattr(Encoder, "encode", count)
+    monkeypatch.setattr(subjobs, "_set_subjobs", let_the_helper_take_two)
+    with working_from_nothing(apart):
+        corpus = apart.api.corpus(documents(40))
+        first, second = (apart.api.select(corpus, size=5, representation="minilm", seed=1) for _ in range(2))
+    assert first == second
+    assert encoded == [16, 16, 8]
+    assert sum(key.endswith("vectors.npy") for key in copies(helper)) == 2
+
+
+def test_an_archive_is_written_and_restored_through_the_bucket(apart):
+    with working_from_nothing(apart):
+        corpus, _ = restore(apart.api, export(apart.api, apart.api.corpus(documents(30))))
+        refused = apart.api.failed("/v1/restores", files={"file": ("matter.zip", b"PK")})
+        assert len(apart.api.select(corpus, size=5)) == 5
+    cleanup.clean_up_all(apart.runtime)
+    assert "damaged" in refused["detail"]
+    assert len({key.split("/")[0] for key in apart.stored()}) == 2

@@ -3,8 +3,12 @@ import tarfile
 
 import pytest
 
+from labelplan.core.runtime import Runtime
+from labelplan.core.settings import Settings
+from labelplan.server import backups
 from tests.storage.write_release import RELEASES
 from tests.support.api import Api
+from tests.support.archives import export, restore
 from tests.support.everything import read
 from tests.support.inprocess import running_service
 
@@ -39,3 +43,17 @@ def test_a_released_data_folder_opens_whole_and_its_work_goes_on(release, tmp_pa
         api.ok("DELETE", f"{review}/scores")
         assert api.run(f"{review}/batches", json={"size": 5})["size"] == 5
         assert api.run(f"{review}/validations", json={"target_recall": 0.6, "size": 50})["attempt"] == 2
+
+
+def test_a_released_data_folder_restores_as_a_backup_and_its_matter_can_be_archived(tmp_path):
+    with tarfile.open(RELEASES / "1.0.0.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    record = json.loads((tmp_path / "record.json").read_text())
+    backups.restore_from(tmp_path / "data", Runtime(Settings(data_dir=tmp_path / "new")))
+    with running_service(tmp_path / "new") as service, Api(service.url, record["key"]) as api:
+        for url, answer in record["answers"].items():
+            assert_kept(answer, read(api, url), url)
+        _, restored = restore(api, export(api, record["values"]["corpus_id"]))
+        old = record["values"]["validation_id"]
+        then, now = (api.ok("GET", f"/v1/validations/{each}") for each in (old, restored["ids"][old]))
+        assert (now["commitment"], now["verdict"]) == (then["commitment"], then["verdict"])

@@ -96,6 +96,17 @@ def test_a_matter_comes_back_whole_in_another_deployment_and_goes_on(sqlite_serv
         assert api.run(f"{review}/batches", json={"size": 1})["size"] == 1
 
 
+def test_an_archive_of_earlier_tables_is_migrated(sqlite_api):
+    corpus = sqlite_api.corpus(documents(20))
+    sqlite_api.label(sqlite_api.review(corpus), {each["id"]: True for each in documents(3)})
+    members = unpacked(export(sqlite_api, corpus))
+    members["manifest.json"]["revision"] = "0001"
+    del members["tables/ledger_entries.jsonl"][0]["dry_run"], members["tables/reviews.jsonl"][0]["final"]
+    restored, _ = restore(sqlite_api, packed(members))
+    [review] = sqlite_api.ok("GET", f"/v1/corpora/{restored}/reviews")["items"]
+    assert len(sqlite_api.ok("GET", f"/v1/reviews/{review['id']}/labels")["items"]) == 3
+
+
 def test_only_the_deployments_own_tables_stay_behind():
     """A new table belongs here only if no matter needs it."""
     behind = Base.metadata.tables.keys() - {table.name for table in matter_tables()}
