@@ -42,7 +42,8 @@ def time_archive(deployment: Deployment, corpus: str) -> str:
         size = client.export(corpus, file).size_bytes
         exported = time.perf_counter()
         client.restore(file)
-    return f"{size / 1e6:,.0f} MB, export {exported - began:.1f} s, restore {time.perf_counter() - exported:.1f} s"
+        restored = time.perf_counter()
+    return f"{size / 1e6:,.0f} MB, export {exported - began:.1f} s, restore {restored - exported:.1f} s"
 
 
 def main() -> None:

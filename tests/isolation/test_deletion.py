@@ -67,6 +67,7 @@ STUDY = {"label_field": "topic", "positive_values": ["pricing"], "budgets": [10]
 JOBS = {
     "import": ("POST", "{corpus}/imports", {"json": {"documents": [{"id": "new", "text": "more"}]}}),
     "removal": ("POST", "{corpus}/removals", {"json": {"population": {"ids": ["DOC000001"]}}}),
+    "export": ("POST", "{corpus}/exports", {}),
     "selection": ("POST", "{corpus}/selections", {"json": {"size": 5}}),
     "sample": ("POST", "{corpus}/samples", {"json": {"size": 20, "stratify_by": {"clusters": 2}}}),
     "study": ("POST", "{corpus}/studies", {"json": STUDY | {"methods": ["coverage"]}}),
@@ -89,7 +90,9 @@ def by_hand(tmp_path_factory):
 
 def test_every_kind_of_job_is_tried():
     # These two are pieces of other jobs, and write through the same `Attempt.cached`.
-    assert JOBS.keys() == HANDLERS.keys() - {"counting", "embedding"}
+    pieces = {"counting", "embedding"}
+    # No one can delete a corpus while it is being restored.
+    assert JOBS.keys() == HANDLERS.keys() - pieces - {"restore"}
 
 
 @pytest.mark.parametrize("kind", JOBS)
