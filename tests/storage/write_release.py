@@ -27,9 +27,8 @@ def main():
         with service.runtime.engine.begin() as connection:
             connection.exec_driver_sql("DELETE FROM workers")
         # These are large, and keyed by the release, so that no later one reads them.
-        for cache in (
-            service.runtime.blobs.area(values["corpus_id"], "cache") / name for name in ("fitted", "ranking")
-        ):
+        caches = service.runtime.blobs.area(values["corpus_id"], "cache")
+        for cache in [caches / "fitted", *caches.glob("ranking-*")]:
             shutil.rmtree(cache)
         record = {"key": api.key, "values": values, "answers": answers}
         (Path(folder) / "record.json").write_text(json.dumps(record))
