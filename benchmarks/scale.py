@@ -115,8 +115,9 @@ class Cost:
 
 
 def measure(deployment: Deployment, step: Callable[[], None]) -> Cost:
-    [worker] = deployment.worker_processes()
-    processes = {"API": psutil.Process(deployment.server.pid), "worker": worker}
+    processes = {"API": psutil.Process(deployment.server.pid)}
+    for worker in deployment.worker_processes():
+        processes["short worker" if "short" in worker.cmdline() else "worker"] = worker
     folders = {name: Path(f"/proc/{process.pid}") for name, process in processes.items()}
 
     def cpu_seconds() -> float:

@@ -27,6 +27,7 @@ def embedded_client(on_progress: OnProgress | None = None) -> Iterator[ReviewCli
             broker_url=None,
             api_key=SecretStr(key),
             log_level="error",
+            short_worker=False,
         )
         with assembled(settings, "127.0.0.1", 0) as service:
             serving = Thread(target=service.run, daemon=True)

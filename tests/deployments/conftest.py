@@ -14,7 +14,7 @@ from tests.support.jobs import queue_job
 @pytest.fixture(scope="module", params=["embedded", "scaled"])
 def deployment(request, tmp_path_factory):
     paths = [str(Path(__file__).parent / "odd_jobs"), *filter(None, [os.environ.get("PYTHONPATH")])]
-    environment = {"PYTHONPATH": os.pathsep.join(paths)}
+    environment = {"PYTHONPATH": os.pathsep.join(paths), "LABELPLAN_NO_SUCH_SETTING": "2"}
     folder = tmp_path_factory.mktemp(request.param)
     with deployed(request.param, folder, environment=environment, lease_seconds=5) as running:
         yield running

@@ -50,14 +50,20 @@ def test_a_job_that_always_kills_its_worker_fails_and_the_queue_moves_on(deploym
     assert job_of(deployment, behind)["status"] == "succeeded"
 
 
-def test_one_tenants_long_job_does_not_hold_up_anothers_short_one(deployment, odd_job, tmp_path):
+def test_a_long_job_holds_up_no_short_one_of_any_tenant(deployment, odd_job, tmp_path):
     deployment.revive_workers()
     long_job = start_holding(deployment, odd_job, tmp_path / "release")
+    mails = documents(60)
     with deployment.new_tenant("other") as other:
-        assert len(other.select(other.corpus(documents(30)), size=5, method="random")) == 5
+        for api in (deployment.api, other):
+            review = api.review(api.corpus(mails))
+            api.label(review, {mails[0]["id"]: True, mails[1]["id"]: False})
+            assert api.run(f"/v1/reviews/{review}/batches", json={"size": 5})["size"] == 5
+    behind = odd_job(until=str(tmp_path))
     assert job_of(deployment, long_job)["status"] == "running"
+    assert job_of(deployment, behind)["status"] == "queued"
     (tmp_path / "release").touch()
-    assert deployment.api.wait(job_of(deployment, long_job))["status"] == "succeeded"
+    assert deployment.api.wait(job_of(deployment, behind))["status"] == "succeeded"
 
 
 @pytest.mark.parametrize("deployment", ["scaled"], indirect=True)
@@ -77,7 +83,7 @@ def test_a_job_that_ends_while_redis_is_down_leaves_its_worker_listening(deploym
 def test_a_graceful_stop_hands_the_job_back_and_leaves_no_process(deployment, odd_job, tmp_path):
     job_id = start_holding(deployment, odd_job, tmp_path / "release")
     started = [deployment.server, *deployment.workers]
-    children = psutil.Process(deployment.server.pid).children(recursive=True)
+    children = [child for each in started for child in psutil.Process(each.pid).children(recursive=True)]
     for process in started:
         process.terminate()
     assert [process.wait(60) for process in started] == [0] * len(started)

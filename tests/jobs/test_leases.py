@@ -71,10 +71,9 @@ def test_a_worker_takes_only_its_queues(idle):
     assert [claim(idle, queues=["cpu"]), claim(idle, queues=["gpu"])] == [None, job]
 
 
-def test_a_tenant_with_nothing_running_goes_first_and_is_all_that_a_guest_takes(idle):
+def test_a_tenant_with_nothing_running_goes_first(idle):
     busy = [queue_job(idle, idle.api, idle.corpus) for _ in range(3)]
     assert claim(idle) == busy[0]
-    assert claim(idle, guest=True) is None
     with idle.client() as other:
         late = queue_job(idle, other, other.corpus())
     assert [claim(idle), claim(idle)] == [late, busy[1]]

@@ -76,14 +76,13 @@ class Deployment:
         eventually(lambda: self.api.get("/readyz").is_success)
 
     def worker_processes(self):
-        """The Celery workers, or the embedded child."""
-        if self.redis:
-            return [psutil.Process(worker.pid) for worker in self.workers if worker.poll() is None]
-        workers = []
-        for child in psutil.Process(self.server.pid).children():
+        """The Celery workers or the embedded child, and those beside them for short jobs."""
+        started = [psutil.Process(each.pid) for each in (self.server, *self.workers) if each.poll() is None]
+        workers = started[1:] if self.server.poll() is None else started[:]
+        for parent in started:
             with suppress(psutil.NoSuchProcess):
-                if "labelplan.server.offloaded" not in child.cmdline():
-                    workers.append(child)
+                children = parent.children()
+                workers += [each for each in children if "labelplan.server.offloaded" not in each.cmdline()]
         return workers
 
     def stop(self):

@@ -40,7 +40,7 @@ class Service:
 @contextmanager
 def running_service(data_dir, work=True, **settings):
     """With `work=False` jobs stay queued, for the test to claim."""
-    runtime = Runtime(Settings(data_dir=data_dir, **{"guest_workers": 0, "lease_seconds": 120, **settings}))
+    runtime = Runtime(Settings(data_dir=data_dir, **{"lease_seconds": 120, **settings}))
     migrate(runtime.engine)
     app, woken = create_app(runtime), Event()
     server, worker = HttpServer(app), Worker(runtime, "worker_test", QUEUES, HANDLERS)

@@ -1,11 +1,11 @@
-"""The process that `labelplan.jobs.child` starts: the embedded worker, or a guest."""
+"""A worker that its parent wakes: a child process of the embedded service."""
 
-import os
 import sys
-from threading import Event, Thread
+from threading import Event
 
 from labelplan.core.runtime import Runtime
 from labelplan.core.settings import Settings
+from labelplan.jobs.child import SHORT, follow_parent
 from labelplan.kit import logs
 from labelplan_worker.handlers import HANDLERS
 from labelplan_worker.runtime.worker import Worker
@@ -21,22 +21,12 @@ def poll(worker: Worker, woken: Event) -> None:
             woken.wait(_POLL_SECONDS)
 
 
-def _follow_parent(woken: Event) -> None:
-    while os.read(sys.stdin.fileno(), 4096):
-        woken.set()
-    os._exit(0)
-
-
 def main(worker_id: str, role: str, *queues: str) -> None:
     settings = Settings()
     logs.configure(settings.log_level)
     woken = Event()
-    Thread(target=_follow_parent, args=(woken,), daemon=True).start()
-    worker = Worker(Runtime(settings), worker_id, queues, HANDLERS, guest=role == "guest")
-    if role == "guest":
-        worker.drain()
-    else:
-        poll(worker, woken)
+    follow_parent(woken.set)
+    poll(Worker(Runtime(settings), worker_id, queues, HANDLERS, short_only=role == SHORT), woken)
 
 
 if __name__ == "__main__":

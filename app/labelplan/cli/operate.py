@@ -55,6 +55,7 @@ def worker(
     queues: Annotated[str, typer.Option(help="Separated by commas.")] = "cpu,gpu", data_dir: DataDir = None
 ) -> None:
     """Run a Celery worker. It needs the service's database, broker and data folder."""
+    from labelplan.jobs.child import GENERAL, new_worker_id
     from labelplan.tables.jobs import QUEUES
 
     settings = load_settings(data_dir)
@@ -66,18 +67,23 @@ def worker(
             "Set LABELPLAN_BROKER_URL. Without a broker, `labelplan serve` runs its own worker."
         )
     os.environ["LABELPLAN_DATA_DIR"] = str(settings.data_dir)
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "labelplan_worker.celery_app", *chosen])
+    program = [sys.executable, "-P", "-m", "labelplan_worker.celery_app"]
+    os.execv(sys.executable, [*program, new_worker_id(), GENERAL, *chosen])
 
 
 @commands.command()
 def check_worker(data_dir: DataDir = None) -> None:
-    """Exit with 0 if a worker on this host has a fresh heartbeat. For a container's health check."""
-    from labelplan.jobs.workers import seen_within
+    """Exit with 0 if a worker on this host is alive, and none has an unusable GPU. For a health check."""
+    from labelplan.jobs.workers import general_workers
 
     with existing_service(data_dir) as runtime, runtime.session() as db:
-        hosts = [each.host for each in seen_within(db, runtime.settings.lease_seconds)]
-    if socket.gethostname() not in hosts:
+        live = general_workers(db, runtime.settings.lease_seconds)
+    here = [each for each in live if each.host == socket.gethostname()]
+    if not here:
         raise Unavailable("No worker on this host has checked in lately.")
+    for each in here:
+        if each.gpu and each.gpu["status"] == "unusable":
+            raise Unavailable(each.gpu["detail"])
 
 
 @commands.command()

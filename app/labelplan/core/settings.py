@@ -27,6 +27,7 @@ class Settings(BaseSettings, Limits):
 
     default_representation: str = "lsa"
     models: dict[str, str] = {}
+    webhook_hosts: list[str] = []
 
     max_body_bytes: PositiveInt = 32 * MIB
     max_upload_bytes: PositiveInt = 20 * GIB
@@ -35,7 +36,7 @@ class Settings(BaseSettings, Limits):
 
     lease_seconds: PositiveFloat = 20
     max_crashes: PositiveInt = 3
-    guest_workers: int = Field(default=2, ge=0)
+    short_worker: bool = True
     stray_seconds: PositiveFloat = 120
 
     @field_validator("data_dir")
@@ -50,6 +51,13 @@ class Settings(BaseSettings, Limits):
             raise ValueError("Write it as s3://bucket/prefix. The server's address goes in AWS_ENDPOINT_URL.")
         return url and url.rstrip("/")
 
+    @field_validator("webhook_hosts")
+    @classmethod
+    def _name_hosts(cls, hosts: list[str]) -> list[str]:
+        if not all(re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?", each, re.ASCII) for each in hosts):
+            raise ValueError("Write each as HOST or HOST:PORT, with no scheme, path or wildcard.")
+        return [each.lower() for each in hosts]
+
     def as_environment(self) -> dict[str, str]:
         """These are for a child process. An empty value overrides an inherited one, and counts as unset."""
         return {f"LABELPLAN_{name.upper()}": _as_text(value) for name, value in self}
@@ -58,6 +66,6 @@ class Settings(BaseSettings, Limits):
 def _as_text(value: object) -> str:
     if isinstance(value, SecretStr):
         return value.get_secret_value()
-    if isinstance(value, dict):
+    if isinstance(value, dict | list):
         return json.dumps(value)
     return "" if value is None else str(value)

@@ -12,6 +12,11 @@ WAKE_TASK = "labelplan.wake"
 _MAX_UNREAD = 64
 
 
+def short_queue(queue: str) -> str:
+    """Workers for short jobs listen apart, so that they take no other worker's message."""
+    return f"{queue}-short"
+
+
 def celery_app(broker_url: str) -> Celery:
     if broker_url.lower().startswith("rediss://"):
         # Celery's default is to verify nothing. The URL's own options come later, and so prevail.
@@ -55,6 +60,7 @@ class Publisher:
         Thread(target=self._send_all, daemon=True).start()
 
     def wake(self, queue: str) -> None:
+        self._outbox.put(short_queue(queue))
         self._outbox.put(queue)
 
     def _send_all(self) -> None:

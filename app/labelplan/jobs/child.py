@@ -4,26 +4,43 @@ import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from threading import Thread
+
+from sqlalchemy import delete
 
 from labelplan.core.runtime import Runtime
 from labelplan.jobs import leases
-from labelplan.tables.jobs import Job
+from labelplan.tables.jobs import Job, WorkerRecord
+
+GENERAL, SHORT = "general", "short"
+"""A worker's role: it takes any job, or only short ones."""
 
 
 def new_worker_id() -> str:
     return f"worker_{secrets.token_hex(8)}"
 
 
+def follow_parent(on_wake: Callable[[], object]) -> None:
+    """This is the child's end of the pipe."""
+
+    def follow() -> None:
+        while os.read(sys.stdin.fileno(), 4096):
+            on_wake()
+        os._exit(0)
+
+    Thread(target=follow, daemon=True).start()
+
+
 class ChildWorker:
-    def __init__(self, runtime: Runtime, queues: Sequence[str], *, guest: bool = False) -> None:
+    def __init__(self, runtime: Runtime, role: str, queues: Sequence[str]) -> None:
         self.runtime = runtime
         self.id = new_worker_id()
-        role = "guest" if guest else "resident"
+        program = "celery_app" if runtime.settings.broker_url else "polling"
         self._process = subprocess.Popen(
             # -P: a folder named `alembic` or `app` where the user stands must not shadow a library.
-            [sys.executable, "-P", "-m", "labelplan_worker.polling", self.id, role, *queues],
+            [sys.executable, "-P", "-m", f"labelplan_worker.{program}", self.id, role, *queues],
             env={**os.environ, **runtime.settings.as_environment()},
             stdin=subprocess.PIPE,
             bufsize=0,
@@ -47,3 +64,5 @@ class ChildWorker:
         self._process.wait()
         self._pipe.close()
         leases.take_back(self.runtime, Job.worker_id == self.id, crashed=crashed)
+        with self.runtime.transaction() as db:
+            db.execute(delete(WorkerRecord).where(WorkerRecord.id == self.id))

@@ -19,8 +19,7 @@ class Claimant:
     worker_id: str
     queues: Sequence[str]
     extras: Sequence[str]
-    guest: bool = False
-    """A guest serves only tenants that have no job running."""
+    short_only: bool = False
     parent_id: str | None = None
     """Take only the sub-jobs of this job."""
 
@@ -55,8 +54,8 @@ def next_job(claimant: Claimant) -> Select[str]:
             (Job.kind != REMOVAL) | ~earlier_upload,
         )
     )
-    if claimant.guest:
-        query = query.where(running == 0)
+    if claimant.short_only:
+        query = query.where(Job.is_short)
     if claimant.parent_id:
         query = query.where(Job.parent_id == claimant.parent_id)
     return query.order_by(running, Job.id).limit(1)
@@ -107,8 +106,8 @@ def take_back(runtime: Runtime, which: ColumnElement[bool], *, crashed: bool) ->
         corpora = db.scalars(select(Job.corpus_id).where(lost).distinct()).all()
     limit = runtime.settings.max_crashes
     reason = LabelplanError(
-        f"Its worker died, hung or lost the database {limit} times, so the job was given up. The usual cause "
-        "is too little memory: use a smaller population or a larger machine."
+        f"Its worker died, hung, lost its GPU or lost the database {limit} times, so the job was given up. "
+        "The usual cause is too little memory: use a smaller population or a larger machine."
     )
     failed = {"status": "failed", "crashes": limit, "error": reason.problem(), "ended_at": now()}
     for corpus_id in corpora:

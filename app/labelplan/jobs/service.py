@@ -11,6 +11,8 @@ from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput, NotFound, TooManyRequests
 from labelplan.jobs.params import JobParams, ReviewJobParams
 from labelplan.jobs.schemas import JobResponse
+from labelplan.jobs.short import is_short
+from labelplan.jobs.waiting import Backlog
 from labelplan.jobs.workers import why_unavailable
 from labelplan.tables.base import lock, now
 from labelplan.tables.corpora import Corpus
@@ -37,6 +39,7 @@ def submit(
             f"This key has {call.settings.max_queued_jobs:,} jobs queued. Wait for some, or cancel them.",
             retry_after=5,
         )
+    documents = call.db.scalar(select(Corpus.document_count).where(Corpus.id == corpus_id)) or 0
     job = Job(
         tenant=call.tenant,
         key_id=call.key_id,
@@ -48,6 +51,7 @@ def submit(
         queue=queue,
         extra=extra,
         lane=params.lane(corpus_id),
+        is_short=is_short(params.kind, extra, documents, (files or {}).values()),
     )
     if files:
         call.after_refusal.append(lambda: call.blobs.remove(call.blobs.inputs(corpus_id, job.id)))
@@ -58,7 +62,7 @@ def submit(
     call.db.add(job)
     call.db.flush()
     call.after_commit.append(lambda: call.runtime.wake(queue))
-    return JobResponse.model_validate(job)
+    return Backlog(call).describe(job)
 
 
 def cancel(call: Call, job: Job) -> None:

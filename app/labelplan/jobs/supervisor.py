@@ -1,10 +1,10 @@
-"""Keeps the embedded worker alive."""
+"""Keeps child workers alive."""
 
 import fcntl
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Lock
 
 from sqlalchemy import true
@@ -13,7 +13,7 @@ from labelplan.core.failures import DATABASE_DOWN
 from labelplan.core.runtime import Runtime
 from labelplan.errors import Conflict
 from labelplan.jobs import leases
-from labelplan.jobs.child import ChildWorker
+from labelplan.jobs.child import GENERAL, SHORT, ChildWorker
 from labelplan.jobs.workers import seen_within
 from labelplan.kit.periodic import every
 from labelplan.tables.jobs import QUEUES
@@ -23,17 +23,19 @@ _START_SECONDS = 60
 
 
 class Supervisor:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, role: str, queues: Sequence[str]) -> None:
         self.runtime = runtime
+        self._role = role
+        self._queues = queues
         self._lock = Lock()
         self._stopped = False
         self._start()
 
     def _start(self) -> None:
-        self._child = ChildWorker(self.runtime, QUEUES)
+        self._child = ChildWorker(self.runtime, self._role, self._queues)
         self._hung_after = time.monotonic() + _START_SECONDS
 
-    def wake(self, queue: str) -> None:
+    def wake(self) -> None:
         self._child.wake()
 
     def restart_if_gone(self) -> None:
@@ -60,8 +62,21 @@ class Supervisor:
 
 
 @contextmanager
+def supervised(runtime: Runtime, role: str, queues: Sequence[str]) -> Iterator[Supervisor]:
+    supervisor = Supervisor(runtime, role, queues)
+    try:
+        with (
+            every(0.25, supervisor.restart_if_gone),
+            every(runtime.settings.lease_seconds / 4, supervisor.listen_for_heartbeat),
+        ):
+            yield supervisor
+    finally:
+        supervisor.stop()
+
+
+@contextmanager
 def embedded_worker(runtime: Runtime) -> Iterator[None]:
-    with (runtime.settings.data_dir / "service.lock").open("w") as claim:
+    with (runtime.settings.data_dir / "service.lock").open("w") as claim, ExitStack() as running:
         try:
             fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -70,13 +85,12 @@ def embedded_worker(runtime: Runtime) -> Iterator[None]:
             ) from None
         # With the folder ours alone, whatever is marked as running died with the last service.
         leases.take_back(runtime, true(), crashed=True)
-        supervisor = Supervisor(runtime)
-        runtime.wake = supervisor.wake
-        try:
-            with (
-                every(0.25, supervisor.restart_if_gone),
-                every(runtime.settings.lease_seconds / 4, supervisor.listen_for_heartbeat),
-            ):
-                yield
-        finally:
-            supervisor.stop()
+        roles = [SHORT, GENERAL] if runtime.settings.short_worker else [GENERAL]
+        supervisors = [running.enter_context(supervised(runtime, role, QUEUES)) for role in roles]
+
+        def wake(queue: str) -> None:
+            for supervisor in supervisors:
+                supervisor.wake()
+
+        runtime.wake = wake
+        yield

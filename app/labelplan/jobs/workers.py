@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from labelplan.core.call import Call
 from labelplan.core.db import Clock
+from labelplan.jobs.schemas import GpuReport
 from labelplan.tables.jobs import WorkerRecord
 
 REMEMBERED_SECONDS = 3600
@@ -27,9 +28,18 @@ def seen_within(db: Session, seconds: float) -> Sequence[WorkerRecord]:
     return db.scalars(select(WorkerRecord).where(WorkerRecord.seen_at > Clock() - seconds)).all()
 
 
+def general_workers(db: Session, seconds: float) -> list[WorkerRecord]:
+    """The live ones, less those that stand beside them for short jobs."""
+    return [each for each in seen_within(db, seconds) if not each.short_only]
+
+
+def gpus(workers: Sequence[WorkerRecord]) -> list[GpuReport]:
+    return [GpuReport.model_validate(each.gpu) for each in workers if each.gpu]
+
+
 def has_gpu(call: Call) -> bool:
     """Whether a live worker of the `gpu` queue has one."""
-    live = seen_within(call.db, call.settings.lease_seconds)
+    live = general_workers(call.db, call.settings.lease_seconds)
     return any("gpu" in each.queues and CUDA in each.extras for each in live)
 
 

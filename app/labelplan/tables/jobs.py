@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from labelplan.tables.base import Base, Json, OfCorpus
@@ -26,6 +26,8 @@ class Job(OfCorpus):
     """The package extra that a worker needs for it."""
     lane: Mapped[str | None] = mapped_column(index=True)
     """Jobs of one lane run one at a time, oldest first."""
+    is_short: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether a worker for short jobs may take it."""
     parent_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
     """Set on the sub-jobs of a job that workers share. Users never see those."""
 
@@ -50,4 +52,7 @@ class WorkerRecord(Base):
     host: Mapped[str]
     queues: Mapped[list[str]]
     extras: Mapped[list[str]]
+    short_only: Mapped[bool] = mapped_column(default=False, server_default=false())
+    gpu: Mapped[Json | None]
+    """On the `gpu` queue, the `status` and `detail` of trying the device."""
     seen_at: Mapped[float]

@@ -15,8 +15,10 @@ def test_a_million_vectors_repay_a_gpu_and_a_thousand_do_not():
 
 @pytest.mark.parametrize("cuda", [True, False])
 def test_large_selections_on_supplied_vectors_go_to_a_live_gpu(idle, monkeypatch, cuda):
-    monkeypatch.setattr(workers, "has_cuda", lambda: cuda)
+    trial = workers.cuda.Trial("ready" if cuda else "absent", "")
+    monkeypatch.setattr(workers.cuda, "try_device", lambda: trial)
     monkeypatch.setattr("labelplan.jobs.workers.installed_extras", lambda: ["neural"])
+    monkeypatch.setattr(workers, "installed_extras", lambda: ["neural"])
     worker = workers.Worker(idle.runtime, "worker_a", QUEUES, HANDLERS)
     made = [each | {"vector": [number, 1]} for number, each in enumerate(documents(20))]
     idle.api.ok("POST", f"/v1/corpora/{idle.corpus}/imports", json={"documents": made})

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from io import BytesIO
 from threading import Barrier, Event
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -22,7 +21,6 @@ from labelplan.tables.corpora import Corpus
 from labelplan_worker.handlers import HANDLERS
 from labelplan_worker.runtime.runner import run_next
 from labelplan_worker.runtime.subjobs import share
-from labelplan_worker.runtime.worker import Worker
 from tests.faults.faults import small_disk
 from tests.support.jobs import any_params, claimant, handling, queue_job, run_one
 from tests.support.races import is_blocked, listening
@@ -228,26 +226,3 @@ def test_deleting_a_corpus_waits_for_a_finishing_job_without_a_deadlock(idle):
         run_one(idle)
     assert finished == [True]
     assert [deletion.result().status_code for deletion in deletions] == [204]
-
-
-def test_a_long_run_of_short_jobs_brings_a_guest_for_another_tenant(idle, monkeypatch):
-    guests = []
-    monkeypatch.setattr(
-        "labelplan_worker.runtime.worker.ChildWorker", lambda *_, **role: guests.append(role) or Mock()
-    )
-    idle.runtime.settings.guest_workers = 1
-    worker = Worker(idle.runtime, "worker_a", ["cpu"], HANDLERS)
-    for _ in range(30):
-        queue_job(idle, idle.api, idle.corpus)
-    with idle.client() as other:
-        queue_job(idle, other, other.corpus())
-
-    def short(job):
-        time.sleep(0.2)
-        if guests:
-            worker.stopping.set()
-        return lambda db: None
-
-    with handling(test=short), worker.running():
-        worker.drain()
-    assert guests == [{"guest": True}]

@@ -16,6 +16,7 @@ from labelplan.errors import LabelplanError
 from labelplan.features.corpora.snapshot import Snapshot, open_snapshot
 from labelplan.jobs import leases
 from labelplan.jobs.params import JobParams
+from labelplan.jobs.workers import CUDA
 from labelplan.loadfiles.faults import Faults
 from labelplan.tables.base import OfCorpus
 from labelplan.tables.jobs import FAULTS_FILE, Job
@@ -46,6 +47,10 @@ class Cancelled(BaseException):
 
 class StartAgain(BaseException):
     """The job goes back to the queue: its worker is stopping, or what it read has changed meanwhile."""
+
+
+class NotShort(BaseException):
+    """The job goes back to the queue as a long one, since its worker takes only short ones."""
 
 
 class Attempt:
@@ -122,14 +127,15 @@ class Attempt:
         faults.save(self.outputs / FAULTS_FILE)
         return f"/v1/jobs/{self.id}/faults"
 
-    @cached_property
+    @property
     def device(self) -> str | None:
         """`cuda` for a job of the GPU queue on a worker that has one; None is numpy on the CPU."""
-        if self.record.queue != "gpu":
-            return None
-        import torch
+        return "cuda" if self.record.queue == "gpu" and CUDA in self.claimant.extras else None
 
-        return "cuda" if torch.cuda.is_available() else None
+    def expect_long_work(self) -> None:
+        """Call this before work of more than a few seconds that `labelplan.jobs.short` cannot foresee."""
+        if self.claimant.short_only:
+            raise NotShort
 
     def read(self) -> Session:
         """For `with job.read() as db:`. Keep it short, and write only in the `Finish`."""

@@ -9,17 +9,26 @@ from importlib import import_module
 from labelplan.core.failures import DATABASE_DOWN, explain
 from labelplan.core.runtime import Runtime
 from labelplan.core.stores import remove
-from labelplan.errors import LabelplanError, OutOfSpace, StorageDown
+from labelplan.errors import LabelplanError, OutOfSpace, StorageDown, Unavailable
 from labelplan.jobs import cleanup, leases
 from labelplan.kit.logs import facts
 from labelplan.kit.periodic import every
 from labelplan.loadfiles.faults import BadRows
 from labelplan.tables.base import now
 from labelplan.tables.jobs import FAULTS_FILE, Job
-from labelplan_worker.runtime.attempt import Attempt, Cancelled, Finish, Handlers, StartAgain
+from labelplan_worker.ml import cuda
+from labelplan_worker.runtime.attempt import Attempt, Cancelled, Finish, Handlers, NotShort, StartAgain
 
 log = logging.getLogger(__name__)
 _BEAT_SECONDS = 0.5
+_GPU_IS_FULL = (
+    "The GPU has too little free memory for this job. Stop the other programs that use it, or choose a "
+    "smaller population or representation."
+)
+
+
+class DeviceLost(BaseException):
+    """This process can no longer use its GPU. Its jobs have been handed back, and it must exit."""
 
 
 def run_next(
@@ -62,6 +71,12 @@ def _run(attempt: Attempt) -> str:
         return "interrupted"
     except StartAgain:
         return _retry_write(attempt, lambda: _hand_back(attempt, crashed=False))
+    except NotShort:
+        return _retry_write(attempt, lambda: _hand_over(attempt))
+    except DeviceLost:
+        # It counts, since the job itself may be what breaks the device.
+        _retry_write(attempt, lambda: _hand_back(attempt, crashed=True))
+        raise
     except StorageDown:
         log.warning("the bucket did not answer", exc_info=True, extra=facts(job=attempt.id))
         _wait_for_storage(attempt)
@@ -70,7 +85,7 @@ def _run(attempt: Attempt) -> str:
     except Exception as error:
         if not isinstance(error, LabelplanError):
             log.exception("job failed", extra=facts(job=attempt.id))
-        reason = explain(error)
+        reason = Unavailable(_GPU_IS_FULL) if cuda.is_shortage(error) else explain(error)
         if isinstance(error, DATABASE_DOWN) and not isinstance(reason, OutOfSpace):
             # It counts, since a statement that can never work raises the same errors as an outage.
             return _retry_write(attempt, lambda: _hand_back(attempt, crashed=True))
@@ -90,6 +105,11 @@ def _handle(attempt: Attempt) -> Finish:
     except BadRows as error:
         error.members["faults_url"] = attempt.keep_faults(error.all_faults)
         store.keep_file(attempt.outputs / FAULTS_FILE)
+        raise
+    except Exception:
+        if attempt.device and cuda.is_broken():
+            log.exception("the GPU failed", extra=facts(job=attempt.id))
+            raise DeviceLost from None
         raise
     finally:
         remove(store.scratch(job.corpus_id, job.id, job.attempt))
@@ -135,6 +155,14 @@ def _fail(attempt: Attempt, reason: LabelplanError) -> str:
 def _hand_back(attempt: Attempt, *, crashed: bool) -> str:
     leases.take_back(attempt.runtime, leases.still_held(attempt.record), crashed=crashed)
     return "interrupted"
+
+
+def _hand_over(attempt: Attempt) -> str:
+    with attempt.runtime.transaction() as db:
+        waiting = {"stage": "queued", "done": 0, "total": 0}
+        leases.write(db, attempt.record, status="queued", is_short=False, progress=waiting, started_at=None)
+    attempt.runtime.wake(attempt.record.queue)
+    return "not short"
 
 
 def _retry_write(attempt: Attempt, write: Callable[[], str], *, needs_room: bool = False) -> str:

@@ -9,6 +9,7 @@ from sqlalchemy import delete, func, select
 from labelplan.errors import LabelplanError
 from labelplan.jobs import leases
 from labelplan.jobs.params import JobParams
+from labelplan.jobs.workers import CUDA
 from labelplan.tables.jobs import Job
 from labelplan_worker.ml.features import Progress
 from labelplan_worker.runtime.attempt import Attempt, Cancelled
@@ -20,8 +21,9 @@ _WAIT_SECONDS = 0.1
 def share(job: Attempt, subjobs: Sequence[JobParams], progress: Progress) -> None:
     """Returns once every sub-job has succeeded. This worker takes some too, so it needs no other;
     the API's sweeper wakes the rest."""
+    job.expect_long_work()
     _set_subjobs(job, subjobs)
-    claimant = replace(job.claimant, parent_id=job.id, guest=False)
+    claimant = replace(job.claimant, parent_id=job.id)
     while (done := _count_done(job)) < len(subjobs):
         progress(done, len(subjobs))
         if not run_next(job.runtime, claimant, job.handlers, job.stopping):
@@ -30,9 +32,9 @@ def share(job: Attempt, subjobs: Sequence[JobParams], progress: Progress) -> Non
 
 
 def _set_subjobs(job: Attempt, subjobs: Sequence[JobParams]) -> None:
-    inherited = {
-        name: getattr(job.record, name) for name in ("tenant", "corpus_id", "key_id", "queue", "extra")
-    }
+    inherited = {name: getattr(job.record, name) for name in ("tenant", "corpus_id", "key_id", "queue")}
+    # A GPU would only wait for a CPU's share, which could not be in half precision either.
+    inherited["extra"] = CUDA if job.device else job.record.extra
     with job.runtime.transaction(job.corpus_id) as db:
         if not leases.write(db, job.record, progress=job.progress):
             raise Cancelled

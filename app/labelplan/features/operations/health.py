@@ -1,5 +1,5 @@
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -7,10 +7,10 @@ from sqlalchemy import func, select
 
 from labelplan.core.failures import DATABASE_DOWN
 from labelplan.core.runtime import Runtime
-from labelplan.jobs.workers import seen_within
+from labelplan.jobs.workers import general_workers, gpus
 from labelplan.kit.schemas import ResponseModel
 from labelplan.tables.base import now
-from labelplan.tables.jobs import QUEUES, Job
+from labelplan.tables.jobs import QUEUES, Job, WorkerRecord
 
 
 class Readiness(ResponseModel):
@@ -22,12 +22,22 @@ class Readiness(ResponseModel):
     """Of the bucket; null where none is set."""
     workers: dict[str, int]
     """Live workers on each queue."""
+    gpus: dict[str, int]
+    """How many of them found a GPU `ready`, and how many an `unusable` one."""
 
 
-def _live_workers(runtime: Runtime) -> dict[str, int]:
+def _live_workers(runtime: Runtime) -> list[WorkerRecord]:
     with runtime.session() as db:
-        live = seen_within(db, runtime.settings.lease_seconds)
+        return general_workers(db, runtime.settings.lease_seconds)
+
+
+def _by_queue(live: Sequence[WorkerRecord]) -> dict[str, int]:
     return {queue: sum(queue in worker.queues for worker in live) for queue in QUEUES}
+
+
+def _by_gpu(live: Sequence[WorkerRecord]) -> dict[str, int]:
+    found = [each.status for each in gpus(live)]
+    return {"ready": found.count("ready"), "unusable": found.count("unusable")}
 
 
 def readiness(runtime: Runtime) -> Readiness:
@@ -37,12 +47,15 @@ def readiness(runtime: Runtime) -> Readiness:
 
         broker = is_reachable(url.get_secret_value())
     try:
-        database, workers = True, _live_workers(runtime)
+        database, live = True, _live_workers(runtime)
     except DATABASE_DOWN:
-        database, workers = False, dict.fromkeys(QUEUES, 0)
+        database, live = False, []
+    workers = _by_queue(live)
     storage = runtime.blobs.store.answers() if runtime.blobs.has_bucket else None
     ready = database and False not in (broker, storage) and workers["cpu"] > 0
-    return Readiness(ready=ready, database=database, broker=broker, storage=storage, workers=workers)
+    return Readiness(
+        ready=ready, database=database, broker=broker, storage=storage, workers=workers, gpus=_by_gpu(live)
+    )
 
 
 class StateCollector(Collector):
@@ -62,7 +75,7 @@ class StateCollector(Collector):
         waited = (now() - oldest).total_seconds() if oldest else 0
         yield GaugeMetricFamily("labelplan_queue_wait_seconds", "Age of the oldest queued job", waited)
         workers = GaugeMetricFamily("labelplan_workers", "Live workers", labels=["queue"])
-        for queue, count in _live_workers(self.runtime).items():
+        for queue, count in _by_queue(_live_workers(self.runtime)).items():
             workers.add_metric([queue], count)
         yield workers
         free = shutil.disk_usage(self.runtime.settings.data_dir).free

@@ -8,6 +8,7 @@ from labelplan.http.paging import Paging, page
 from labelplan.http.routing import Caller, api_router
 from labelplan.jobs import service
 from labelplan.jobs.schemas import JobResponse, Status
+from labelplan.jobs.waiting import Backlog
 from labelplan.kit.schemas import Page
 from labelplan.tables.jobs import FAULTS_FILE, OPEN, Job
 
@@ -27,7 +28,7 @@ def list_jobs(
     """The tenant's jobs, newest first."""
     filters = ((Job.status, status), (Job.kind, kind), (Job.corpus_id, corpus_id), (Job.review_id, review_id))
     chosen = [column == value for column, value in filters if value]
-    return page(call, paging, Job, JobResponse.model_validate, Job.parent_id.is_(None), *chosen)
+    return page(call, paging, Job, Backlog(call).describe, Job.parent_id.is_(None), *chosen)
 
 
 @router.get("/jobs/{job_id}")
@@ -41,7 +42,7 @@ async def get_job(
 
     def read() -> JobResponse:
         with call.db:
-            return JobResponse.model_validate(call.get(Job, job_id))
+            return Backlog(call).describe(call.get(Job, job_id))
 
     job = await run_in_threadpool(read)
     if not wait or job.status not in OPEN:
