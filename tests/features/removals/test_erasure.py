@@ -150,6 +150,7 @@ def test_a_removal_that_cannot_delete_fails_and_is_finished_when_sent_again(matt
         assert "could not be deleted" in matter.api.failed(f"{matter.path}/removals", json=CLAWBACK)["detail"]
     again = matter.api.run(f"{matter.path}/removals", json={"population": {"ids": ["PRIV0"]}})
     assert (again["size"], again["corpus_version"]) == (0, 3)
+    assert "could not be deleted" in matter.api.get("/v1/jobs", params={"status": "failed"}).text
     assert_erased(matter)
 
 

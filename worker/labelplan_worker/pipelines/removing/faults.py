@@ -48,6 +48,9 @@ def erase_faults(db: Session, corpus_id: str, import_ids: list[str], ids: Set[st
     of_corpus = Job.corpus_id == corpus_id
     for failed in db.scalars(select(Job).where(of_corpus, Job.status == "failed")).all():
         error = failed.error or {}
+        # Only a refusal quotes its input. The service's own failures keep their advice.
+        if error["status"] >= 500:
+            continue
         if "faults_url" in error:
             discard(db, corpus_id, [_faults_path(failed)])
         failed.error = {name: error[name] for name in ("type", "title", "status")} | {"detail": _ERASED}
