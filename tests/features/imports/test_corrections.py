@@ -84,6 +84,9 @@ def test_columns_keep_the_roles_that_they_had(api):
     send(api, corpus, "id,text,Message,Kin\nA,alpha,short,1\nB,beta,short,2\n", family_column="Kin")
     problem = api.failed(f"/v1/corpora/{corpus}/imports", **form("id,Message\nA,other\n", update=True))
     assert "in this corpus it is a field" in problem["detail"]
+    send(api, corpus, "id,OCR2\nC,gamma\n", text_columns=["OCR2"])
+    problem = api.failed(f"/v1/corpora/{corpus}/imports", **form("id,ocr2\nC,mended\n", update=True))
+    assert "'ocr2' in options.text_columns" in problem["detail"]
     send(api, corpus, "id,kin\nB,1\n", update=True)
     assert largest_family(api, corpus) == 2
 
