@@ -8,11 +8,12 @@ from labelplan.certification.proof import policy
 from labelplan.certification.proof.limits import Mask
 from labelplan.features.proofs.record import ProofRecord
 from labelplan.features.proofs.serving import refuse_if_blocked, refuse_if_done, rest_of_round
+from labelplan.features.scores.lookup import scores_by_row, scores_from
 from labelplan.tables.proofs import Round
 from labelplan_worker.ml.features import Rows
 from labelplan_worker.pipelines.batch_strategies import Strategies, Values
 from labelplan_worker.pipelines.checks import chances_of_error
-from labelplan_worker.pipelines.next_batch import Chosen, as_scores, next_batch, train_and_score
+from labelplan_worker.pipelines.next_batch import Chosen, next_batch, train_and_score
 from labelplan_worker.pipelines.ranking_features import ranking_features
 from labelplan_worker.pipelines.review_state import ReviewState
 from labelplan_worker.pipelines.rounds import draw_round
@@ -31,9 +32,8 @@ def proof_batch(job: Attempt, state: ReviewState, size: int | None, seed: int) -
     step = policy.next_step(record.outlook, record.price, _free(state))
     if step.kind == "round":
         refuse_if_blocked(record)
-        scores, ours = _scores(job, state)
-        drawn, rows = draw_round(job, record, scores)
-        return Chosen(rows[:size], "random", as_scores(scores) if ours else None, True, "round"), drawn
+        drawn, rows = draw_round(job, record, _scores(job, state))
+        return Chosen(rows[:size], "random", needs_final=True, step="round"), drawn
 
     candidates = np.flatnonzero(step.candidates)
     size = min(size or step.size, len(candidates))
@@ -69,12 +69,17 @@ def _highest(job: Attempt, state: ReviewState, rows: Rows, values: Values, size:
     return Strategies(job, state.snapshot, state.taken, rows, size, seed).relevance_sampling(values)
 
 
-def _scores(job: Attempt, state: ReviewState) -> tuple[Values, bool]:
-    """Returns what ranks the documents, and whether it is our model's margins."""
+def _scores(job: Attempt, state: ReviewState) -> Values:
+    """Returns what ranks the documents. A round needs only broad bands, so recent scores will do."""
     if state.platform_scores is not None:
-        return state.platform_scores, False
+        return state.platform_scores
+    with job.read() as db:
+        ours = scores_from(db, state.review, "model")
+        is_recent = ours and 4 * ours.ledger_position > state.review.ledger_position
+        if ours and is_recent and ours.corpus_version == state.snapshot.version:
+            return scores_by_row(db, ours, state.snapshot)
     if state.relevant.any() and _has_content(state):
         store = ranking_features(job, state.snapshot, state.review.representation)
         if store.keys[state.trained[state.relevant]].any():
-            return train_and_score(job, store, state), True
-    return np.full(len(state.snapshot), np.nan), False
+            return train_and_score(job, store, state)
+    return np.full(len(state.snapshot), np.nan)

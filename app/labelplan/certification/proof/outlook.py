@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import gammaln
 
 from labelplan.certification.proof.cost import Audit, bets_by_risk, cheapest_audit, fewest_to_fail
 from labelplan.certification.proof.limits import Floats, Mask
@@ -18,7 +17,6 @@ _HIDDEN_SHARE = 0.02
 """Misses that no ranking brings up, as a share of those that the target allows."""
 _OVERLOOKED_SHARE = 0.1
 """The same among rejected documents, for each first-pass hit but those at the top of the ranking."""
-_PRIOR_SHAPE = 1.0
 _CAUTIOUS_BET = 0.3
 
 
@@ -57,19 +55,18 @@ class Queue:
         depth = len(self.hits)
         tail = min(self.hits[depth * 3 // 4 :].sum(), depth * self.rate)
         late = self.hits[self.hits.sum() :].sum()
-        return float(
-            min(_PER_LATE_HIT * late + _PER_RECENT_HIT * tail + self.hidden, self.size / 2)
-            * self.size
-            / (self.size + depth / 2 + 1)
-        )
+        expected = min(_PER_LATE_HIT * late + _PER_RECENT_HIT * tail + self.hidden, self.size / 2)
+        # Fewer are left as the queue runs out.
+        return float(expected * self.size / (self.size + depth / 2 + 1))
 
 
 class Outlook:
-    def __init__(self, position: Position) -> None:
+    def __init__(self, position: Position, among: Mask | None = None) -> None:
+        """It looks `among` the documents that lack exposure, unless given others."""
         self.position = position
         self.found = position.bound.found
         self.fewest_to_fail = int(fewest_to_fail(self.found, position.target_recall))
-        behind = (position.deficits > 0) & ~position.produced
+        behind = (position.deficits > 0 if among is None else among) & ~position.produced
         self.pile = int(behind.sum())
         """The unproduced documents that lack exposure."""
         self.deficit = float(position.deficits[behind].mean()) if self.pile else 0.0
@@ -93,12 +90,11 @@ class Outlook:
     def posterior(self) -> tuple[Floats, Floats]:
         """Counts of the relevant documents left unproduced, and the chance of each.
 
-        The prior is negative binomial. A round met the misses that are left and those found since.
+        The prior is geometric. A round met the misses that are left and those found since.
         """
         pile = len(self.position.bound.unproduced)
         counts = np.unique(np.append(0, np.geomspace(1, max(pile, 1), 200).round()).clip(max=pile))
-        odds = self.prior_misses / (self.prior_misses + _PRIOR_SHAPE)
-        logs = gammaln(counts + _PRIOR_SHAPE) - gammaln(counts + 1) + counts * np.log(odds)
+        logs = counts * np.log(self.prior_misses / (self.prior_misses + 1))
         for past in self.position.rounds:
             catch = past.unproduced
             share = min(catch.expected / max(catch.pile, pile, 1), 0.99)
@@ -135,6 +131,6 @@ class Outlook:
     def chances_relevant(self) -> Floats:
         """Each document's estimated chance of being relevant, from which any rate is estimated."""
         position, evidence = self.position, self.position.evidence
-        if_unproduced = self.misses / max(len(position.bound.unproduced), 1)
+        if_unproduced = Outlook(position, position.open).misses / max(len(position.bound.unproduced), 1)
         guesses = np.where(position.produced, 1 - position.false_hit_rate, if_unproduced)
         return np.where(evidence.unsettled, guesses, evidence.relevant)
