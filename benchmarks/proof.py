@@ -10,7 +10,6 @@ is the order of one flawless review. `--set NAME=VALUE` tries another value for 
 """
 
 import argparse
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,17 +21,25 @@ from benchmarks import review
 from benchmarks.proof_simulation import Matter, Ranker
 from labelplan.certification.proof import outlook, policy
 from labelplan.certification.proof.remainder import remainder
+from labelplan.features.corpora.snapshot import MAX_CHARACTERS
 from labelplan_worker.ml.ranking.label_errors import out_of_fold_margins
+from labelplan_worker.ml.ranking.model import fit
 from labelplan_worker.ml.ranking.store import Store
+from tests.support.ranking import store_of
 
 QBCB_SAMPLE, QBCB_STOP = 22, 21
 VENDOR_RECALL, VENDOR_FALSE_HITS = 0.9, 0.02
 
 
 class Task:
-    def __init__(self, name: str, truth: np.ndarray, rank: review.Ranker, store: Store) -> None:
-        self.name, self.truth, self.rank, self.store = name, truth, rank, store
+    def __init__(self, name: str, truth: np.ndarray, store: Store) -> None:
+        self.name = name
+        self.truth = truth
+        self.store = store
         self.start = np.array([truth.argmax(), truth.argmin()])
+
+    def rank(self, rows: np.ndarray, relevant: np.ndarray) -> np.ndarray:
+        return fit(self.store, rows, relevant).score_all(self.store)
 
     def reading_order(self, rank: review.Ranker) -> np.ndarray:
         """Returns all rows as a flawless review reads them. The model learns until 95% are found."""
@@ -86,10 +93,9 @@ def corpora(arguments: argparse.Namespace) -> Iterator[tuple[list[str], list[Tas
     for path in arguments.corpora:
         documents = review.read_corpus(path, arguments.skip, arguments.documents)
         texts = [each["text"] for each in documents]
-        with tempfile.TemporaryDirectory() as folder:
-            rank, store = review.ours(texts, Path(folder)), Store(Path(folder))
-            labels = review.tasks(documents, arguments.tasks, arguments.fewest, 0.15)
-            yield texts, [Task(f"{path.name:26}{label[:32]:34}", y, rank, store) for label, y in labels]
+        store = store_of([text[:MAX_CHARACTERS] for text in texts])
+        labels = review.tasks(documents, arguments.tasks, arguments.fewest, 0.15)
+        yield texts, [Task(f"{path.name:26}{label[:32]:34}", truth, store) for label, truth in labels]
 
 
 def forecast_errors(matter: Matter) -> list[tuple[bool, float, bool]]:
