@@ -37,3 +37,10 @@ def to_numpy(array: Array) -> NDArray[Any]:
 def namespace(array: Array) -> Any:
     """The array API functions for this kind of array, by convention called `xp`."""
     return array_api_compat.array_namespace(array)
+
+
+def largest(rows: Array, count: int) -> Array:
+    """The columns of each row's `count` largest values, in no order. The array API has no such function."""
+    if isinstance(rows, np.ndarray):
+        return np.argpartition(rows, -count, axis=1)[:, -count:].copy()
+    return rows.topk(count, sorted=False).indices

@@ -30,6 +30,8 @@ class Features:
     """Distinct words in each text; None for documents that came as vectors alone."""
     words: Vectors | None = None
     """Words that a reader meets in each text, repeats included, where the representation counts them."""
+    term_vectors: Vectors | None = None
+    """Vocabulary × 128, where most words are English: `terms @ term_vectors` are static embeddings."""
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -40,6 +42,7 @@ class Features:
             None if self.terms is None else self.terms[rows],
             None if self.lengths is None else self.lengths[rows],
             None if self.words is None else self.words[rows],
+            self.term_vectors,
         )
 
 

@@ -50,12 +50,13 @@ def represent(
 def _fitted(job: Attempt, snapshot: Snapshot, rows: Rows, name: str, dimensions: int | None) -> Features:
     # Fitted in the order of the texts' hashes, so that neither row order nor a seed changes the result.
     order = np.argsort(snapshot.text_hashes[rows], kind="stable")
-    key = sha256(f"{name} {dimensions} {__version__} {CONFIG}".encode())
+    kernel = import_module(f"labelplan_worker.ml.representations.{name}")
+    constants = {key: value for key, value in vars(kernel).items() if key.isupper()}
+    key = sha256(f"{name} {dimensions} {__version__} {CONFIG} {constants}".encode())
     key.update(snapshot.text_hashes[rows[order]].tobytes())
 
     def build(folder: Path) -> None:
         fit = Fit(dimensions, job.stage("representing"))
-        kernel = import_module(f"labelplan_worker.ml.representations.{name}")
         _save(kernel.represent(snapshot.texts(rows[order]), fit), folder / "features.npz")
 
     folder = cached_recent(job, f"fitted/{key.hexdigest()[:24]}", build, _FITS_KEPT)

@@ -52,7 +52,7 @@ def _bag_of_words(summary: str, dimensions: int, fit_seconds: float) -> Represen
 METHODS = {
     "coverage": Method(
         "Documents that together stand for the whole population",
-        lambda n, k, d: n * (5e-4 + 3e-7 * d) + 3e-3 * k,
+        lambda n, k, d: n * (2e-4 + 3e-7 * d) + 1e-3 * k,
         pool=lambda size: max(8000, 8 * size),
         nested=True,
     ),

@@ -9,9 +9,10 @@ from labelplan_worker.ml.features import Features, Fit, Task
 from labelplan_worker.ml.linalg import directions
 from labelplan_worker.ml.representations import lsa
 from labelplan_worker.ml.selectors import coverage, facility_location
-from labelplan_worker.ml.selectors.coverage import geometry, greedy
 from labelplan_worker.ml.selectors.coverage.config import CONFIG
-from labelplan_worker.ml.selectors.coverage.length import LengthPrice
+from labelplan_worker.ml.selectors.coverage.factors import FLOOR, LengthPrice
+from labelplan_worker.ml.selectors.coverage.geometry import measure
+from labelplan_worker.ml.selectors.coverage.typicality import mean_idf, typicality
 from tests.support.documents import documents
 
 
@@ -31,18 +32,26 @@ def mails(count):
 
 def naive_coverage(features, labeled, size):
     """Trains the classifier afresh for every candidate at every turn."""
-    known, length = geometry.measure(features, lambda: None), LengthPrice(features)
-    kernel, topics, everyone = known.kernel.astype(float), known.topics, np.arange(len(features))
-    noise = CONFIG.noise * (topics**2).sum(1).mean()
+    geometry, everyone = measure(features, Task(size), CONFIG), np.arange(len(features))
+    kernel, topics = geometry.kernel.astype(float), geometry.topics
+    priors = typicality(features, geometry, CONFIG)
+    length = features.words is not None and LengthPrice(features.lengths, features.words, CONFIG)
+    similarity = np.zeros_like(kernel)
+    np.put_along_axis(similarity, geometry.neighbours, geometry.similarities**1.5, axis=1)
 
-    def weights(rows):
-        return kernel[:, rows] @ np.linalg.inv(kernel[np.ix_(rows, rows)] + CONFIG.ridge * np.eye(len(rows)))
+    def errors(rows):
+        among = kernel[np.ix_(rows, rows)] + CONFIG.ridge * np.eye(len(rows))
+        return topics - kernel[:, rows] @ np.linalg.solve(among, topics[rows])
 
-    def error(rows):
-        return ((topics - weights(rows) @ topics[rows]) ** 2).sum(1)
+    def error_reduction(row):
+        before = errors(taken)
+        move = before - errors([*taken, row])
+        centred = move - move.mean(0)
+        first_order = (centred * before).sum() - move[row] @ before[row]
+        return 2 * first_order - CONFIG.overshoot * ((centred**2).sum() - move[row] @ move[row])
 
-    def reach(rows):
-        return known.similarity[rows].astype(float).max(0, initial=0).sum()
+    def served(rows):
+        return similarity[rows].max(0, initial=0).sum()
 
     def new_words(row):
         if features.terms is None:
@@ -55,16 +64,18 @@ def naive_coverage(features, labeled, size):
         return (sum(worth) + 1e-3) ** min(1, CONFIG.short_text / features.lengths.mean()) ** 2
 
     def score(row):
-        more = [*taken, row]
-        taught = np.delete(error(taken) - error(more) - noise * weights(more)[:, -1] ** 2, row).sum()
-        reached = max(reach(more) - reach(taken), greedy.FLOOR)
-        gains = max(taught, greedy.FLOOR) * reached ** greedy.facility_power(len(taken))
-        return gains * known.typicality[row] * new_words(row) * length.factors(everyone)[row]
+        taught = max(error_reduction(row), FLOOR) ** (1 / (1 + CONFIG.error_rise / (1 + len(taken))))
+        share = len(taken) / len(everyone)
+        facility_power = CONFIG.facility_power / (1 + (share / CONFIG.facility_fade) ** 2)
+        reached = max(served([*taken, row]) - served(taken), FLOOR) ** facility_power
+        reward = length.scorer(everyone)()[row] if length else 1
+        return taught * reached * priors[row] * new_words(row) * reward
 
     taken = list(labeled)
     for _ in range(size):
         taken.append(max(set(everyone) - set(taken), key=score))
-        length.add(taken[-1])
+        if length:
+            length.add(taken[-1])
     return taken[len(labeled) :]
 
 
@@ -77,7 +88,7 @@ def test_coverage_matches_its_definition(features, labeled):
 
 def test_the_kernel_of_terms_is_their_product():
     terms = random_array((600, 300), density=0.03, format="csr", dtype=np.float32, rng=0)
-    kernel = geometry.measure(replace(groups([600])[0], terms=terms), lambda: None).kernel
+    kernel = measure(replace(groups([600])[0], terms=terms), Task(1), CONFIG).kernel
     np.testing.assert_allclose(kernel, (terms @ terms.T).toarray(), atol=1e-5)
 
 
@@ -88,11 +99,12 @@ def test_the_signs_of_typicality_match_their_definitions():
         sum(np.log(5 / sum(word in other for other in words)) for word in own) / (1 + len(own))
         for own in words
     ]
-    np.testing.assert_allclose(geometry._mean_rarity(features.terms, features.lengths), rarities, atol=1e-6)
+    np.testing.assert_allclose(mean_idf(features.terms, features.lengths), rarities, atol=1e-6)
     kernel = (features.terms @ features.terms.T).toarray()
     nearest = [max(np.delete(row, own)) for own, row in enumerate(kernel)]
-    assert geometry._nearest_other(kernel).tolist() == nearest
-    assert kernel[0, 0] == pytest.approx(1)
+    geometry = measure(features, Task(1), CONFIG)
+    np.testing.assert_allclose(geometry.kinship, nearest, atol=1e-6)
+    assert geometry.kernel[0, 0] == pytest.approx(1)
 
 
 def test_a_small_group_gets_a_pick_early():
@@ -119,12 +131,11 @@ def test_every_document_can_be_picked_whatever_the_vectors(selector, vectors):
     assert sorted(picks) == list(range(len(vectors)))
 
 
-def test_blocks_bound_the_memory_and_leave_labelled_regions_for_last(monkeypatch):
-    monkeypatch.setattr(coverage, "BLOCK", 400)
+def test_blocks_bound_the_memory_and_leave_labelled_regions_for_last():
     features, group = groups([400] * 8)
     labeled = np.flatnonzero(group == 0)[:150]
     tracemalloc.start()
-    picks = coverage.select(features, Task(80, labeled=labeled))
+    picks = coverage.select(features, Task(80, labeled=labeled), replace(CONFIG, block=400))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < len(features) ** 2  # A quarter of the whole matrix.

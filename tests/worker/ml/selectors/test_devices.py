@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from labelplan.features.selections.catalog import METHODS
-from labelplan_worker.ml.features import Features, Task
+from labelplan_worker.ml.features import Features, Fit, Task
+from labelplan_worker.ml.representations import lsa
 from labelplan_worker.ml.selectors import farthest_ks, select
+from tests.support.documents import documents
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.parametrize("method", [name for name in METHODS if name != "random"])
@@ -49,3 +51,12 @@ def test_vectors_that_do_not_fit_on_the_device_are_selected_on_the_cpu(method, m
     monkeypatch.setattr(torch, "asarray", full)
     picks = select(method, FEATURES, Task(5, device="cpu"))
     assert picks.tolist() == select(method, FEATURES, Task(5)).tolist()
+
+
+def test_the_same_holds_with_terms(method):
+    features = lsa.represent([each["text"] for each in documents(150)], Fit(dimensions=8))
+    with as_strict_as_a_gpu():
+        on_torch = select(method, features, Task(10, device="cpu"))
+    assert len(set(on_torch.tolist())) == 10
+    if method == "coverage":
+        assert on_torch.tolist() == select(method, features, Task(10)).tolist()

@@ -7,6 +7,7 @@ from scipy.sparse import vstack
 
 from labelplan_worker.ml.features import Features, Fit
 from labelplan_worker.ml.linalg import principal_axes, unit_rows
+from labelplan_worker.ml.representations.static import term_vectors
 from labelplan_worker.ml.text.counts import Counts, count_words
 from labelplan_worker.ml.text.weighting import TfIdf
 
@@ -40,7 +41,7 @@ def represent(texts: Sequence[str], fit: Fit) -> Features:
         vectors[rows] = unit_rows(axes.project(terms[-1]))
         lengths[rows] = np.diff(counts.matrix.indptr)
         words[rows] = [_words_to_read(text) for text in texts[rows]]
-    return Features(vectors, vstack(terms, format="csr"), lengths, words)
+    return Features(vectors, vstack(terms, format="csr"), lengths, words, term_vectors(tfidf, weighted))
 
 
 def _words_to_read(text: str) -> float:

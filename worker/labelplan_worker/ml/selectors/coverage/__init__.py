@@ -12,14 +12,13 @@ import numpy as np
 
 from labelplan_worker.ml.features import Features, Rows, Task, Vectors
 from labelplan_worker.ml.linalg import directions, principal_axes
+from labelplan_worker.ml.selectors.coverage.config import CONFIG, Config
 from labelplan_worker.ml.selectors.coverage.greedy import pick_in_block
 
-BLOCK = 8000
 
-
-def select(features: Features, task: Task) -> Rows:
+def select(features: Features, task: Task, config: Config = CONFIG) -> Rows:
     is_labeled = np.isin(np.arange(len(features)), task.labeled)
-    blocks = _blocks(features.vectors, np.arange(len(features)))
+    blocks = _blocks(features.vectors, np.arange(len(features)), config.block)
     # Each turn goes to the block that has the fewest labels for its size.
     dues = []
     for block in blocks:
@@ -38,16 +37,16 @@ def select(features: Features, task: Task) -> Rows:
         share = replace(
             task, size=int(ours.sum()), labeled=np.flatnonzero(is_labeled[block]), progress=report
         )
-        picks[ours] = block[pick_in_block(features.take(block), share)]
+        picks[ours] = block[pick_in_block(features.take(block), share, config)]
     return picks
 
 
-def _blocks(vectors: Vectors, rows: Rows) -> list[Rows]:
+def _blocks(vectors: Vectors, rows: Rows, most: int) -> list[Rows]:
     """Cut across the direction of greatest spread until each part fits."""
-    parts = -(-len(rows) // BLOCK)
+    parts = -(-len(rows) // most)
     if parts == 1:
         return [rows]
     unit = directions(vectors[rows])
     order = np.argsort(unit @ principal_axes(unit, 1).axes[:, 0], kind="stable")
     halves = np.split(rows[order], [len(rows) * (parts // 2) // parts])
-    return [block for half in halves for block in _blocks(vectors, np.sort(half))]
+    return [block for half in halves for block in _blocks(vectors, np.sort(half), most)]

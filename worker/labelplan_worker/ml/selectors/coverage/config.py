@@ -1,25 +1,44 @@
-"""Every tuned constant of `coverage`."""
+"""Every tuned constant of `coverage`. `benchmarks/selector_tuning.py` tunes them and ablates each part."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Config:
+    """A power or a weight of 0 turns its part off."""
+
+    block: int = 5000
+    """The most documents whose kernel is held at once."""
     scales: tuple[int, ...] = (32, 64, 128)
     """Documents are compared on this many leading dimensions: broad topics, then finer ones."""
-    neighbours: int = 10
-    walks: tuple[int, ...] = (2, 8, 30)
-    """Steps along the graph of neighbours. The longer the walk, the broader the topics that are left."""
-    topics: int = 80
-    agreement: float = 0.9
-    kinship: float = 0.5
-    specificity: float = 1.3
+    static_share: float = 0.35
+    """The static embeddings' share of the cosine between two documents' topics."""
+
+    facility_power: float = 1.4
+    facility_fade: float = 0.125
+    """The power halves when this share of the documents has labels: later, it would pick outliers."""
+    facility_neighbours: int = 256
+    """A document can stand for this many others."""
+
+    error_power: float = 1.0
+    error_rise: int = 30
+    """The power reaches half at this many labels. Before that, the classifier knows too little to guide."""
+    topics: int = 32
     ridge: float = 0.4
-    noise: float = 0.15
-    """The variance of the part of a label that no topic explains, over that of the topics."""
-    length_reward: float = 0.65
-    short_text: int = 20
+    overshoot: float = 0.5
+    """The weight of the second-order term. Below 1 it forgives overshooting, as a ranking does."""
+
+    kinship: float = 0.7
+    specificity: float = 1.3
+    agreement: float = 0.9
+
+    term_power: float = 1.0
+    short_text: int = 35
     """Up to this mean of distinct words, term coverage counts in full. Above it, it soon fades."""
+
+    length_power: float = 0.9
+    length_allowance: float = 1.21
+    """The picks' mean length, over the pool's, is steered to at most this."""
 
 
 CONFIG = Config()

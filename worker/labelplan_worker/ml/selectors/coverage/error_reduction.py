@@ -1,82 +1,96 @@
-"""Expected error reduction of kernel ridge regression on the picks, with topics in index of labels.
+"""Expected error reduction for kernel ridge regression on the picks, with topics in place of labels.
 
-A document's gain is the fall in squared error, over all other documents, that its label would bring.
-Training on document i moves every prediction by `R[i] * errors[i] / (R[i, i] + CONFIG.ridge)`, where R is the
-part of the kernel that the picks so far leave unexplained. So gains follow from a few running sums.
+A document's gain is the fall in squared error, over all other documents, that its label would bring. Errors
+are taken about their mean, since a shift of all scores changes no ranking.
+
+Let R be the part of the n × n kernel that the picks leave unexplained, E the n × t errors, and H the matrix
+that centres over documents. Training on document i moves the predictions by R[i]ᵀ E[i] / (R[i, i] + ridge).
+So the gains follow from E, R H E (`pulls`), and the diagonals of R (`variances`) and of R H R (`spreads`).
 """
 
 import numpy as np
 
 from labelplan_worker.ml.arrays import Array, namespace, to_device, to_numpy
 from labelplan_worker.ml.features import Rows, Vectors
-from labelplan_worker.ml.selectors.coverage.config import CONFIG
+from labelplan_worker.ml.selectors.coverage.config import Config
+from labelplan_worker.ml.selectors.coverage.geometry import Geometry
 
 
-def _gains(errors: Array, pulls: Array, weights: Array, novelty: Array, noise: float) -> Array:
-    """`pulls` is R @ errors, `weights` the diagonal of R @ R, and `novelty` that of R."""
-    rate, own = 1 / (novelty + CONFIG.ridge), (errors * errors).sum(1)
-    helped = (pulls * errors).sum(1) - novelty * own
-    return rate * (2 * helped - rate * (weights - novelty * novelty) * (own + noise))
+def _gains(errors: Array, pulls: Array, spreads: Array, variances: Array, config: Config) -> Array:
+    rate = 1 / (variances + config.ridge)
+    own = (errors * errors).sum(1)
+    # Each term leaves out the document itself, which needs no classifying once it has a label.
+    first_order = (pulls * errors).sum(1) - variances * own
+    second_order = (spreads - variances * variances) * own
+    return rate * (2 * first_order - config.overshoot * rate * second_order)
+
+
+def _centred(rows: Array) -> Array:
+    return rows - rows.mean(1)[:, None]
 
 
 class ErrorReduction:
-    def __init__(self, kernel: Vectors, topics: Vectors, capacity: int, device: str | None) -> None:
+    """Keeps those sums for all n documents on the device, at O(n²) a label, for up to `capacity` labels."""
+
+    def __init__(self, geometry: Geometry, capacity: int, device: str | None, config: Config) -> None:
+        self.config = config
         self.device = device
-        self.noise = CONFIG.noise * float((topics * topics).sum(1).mean())
-        self.kernel, self.errors = to_device(kernel, device), to_device(topics.copy(), device)
-        self.xp = namespace(self.kernel)
-        self.pulls = self.kernel @ self.errors
-        self.weights = to_device(np.einsum("ij,ij->i", kernel, kernel), device)
-        self.novelty = to_device(kernel.diagonal().copy(), device)
+        self.kernel = kernel = geometry.kernel
+        self.xp = xp = namespace(kernel)
+        self.errors = to_device(geometry.topics.copy(), device)
+        self.pulls = kernel @ self.errors
+        self.spreads = xp.einsum("ij,ij->i", kernel, kernel) - len(kernel) * kernel.mean(1) ** 2
+        self.variances = xp.asarray(kernel.diagonal(), copy=True, device=kernel.device)
         # R is the kernel less factors.T @ factors.
-        self.factors = to_device(np.empty((capacity, len(kernel)), np.float32), device)
+        self.factors = xp.empty((capacity, len(kernel)), dtype=xp.float32, device=kernel.device)
         self.count = 0
 
     def gains(self) -> Vectors:
-        return to_numpy(_gains(self.errors, self.pulls, self.weights, self.novelty, self.noise))
+        return to_numpy(_gains(self.errors, self.pulls, self.spreads, self.variances, self.config))
 
     def unexplained(self, rows: Rows) -> Array:
-        """These rows of R."""
+        """Return these rows of R."""
         factors = self.factors[: self.count]
         return self.kernel[rows] - factors[:, rows].T @ factors
 
     def add(self, rows: Rows) -> None:
         """Train on these too, by one more block of a Cholesky factorisation."""
-        unexplained, old = self.unexplained(rows), self.factors[: self.count]
-        among = to_numpy(unexplained[:, rows]) + CONFIG.ridge * np.eye(len(rows))
+        unexplained = self.unexplained(rows)
+        among = to_numpy(unexplained[:, rows]) + self.config.ridge * np.eye(len(rows))
         whiten = to_device(np.linalg.inv(np.linalg.cholesky(among)).astype(np.float32), self.device)
-        new, lessons = whiten @ unexplained, whiten @ self.errors[rows]
-        echoes = new @ self.kernel - (new @ old.T) @ old
-        self.errors -= new.T @ lessons
-        self.pulls -= self.xp.concat([echoes, new]).T @ self.xp.concat([lessons, new @ self.errors])
-        self.weights -= ((2 * echoes - (new @ new.T) @ new) * new).sum(0)
-        self.novelty -= (new * new).sum(0)
+        old, new = self.factors[: self.count], whiten @ unexplained
+        centred = _centred(new)
+        steps = whiten @ self.errors[rows]
+        through_r = centred @ self.kernel - (centred @ old.T) @ old
+        self.errors -= new.T @ steps
+        self.pulls -= through_r.T @ steps + new.T @ (centred @ self.errors)
+        self.spreads -= ((2 * through_r - (centred @ centred.T) @ new) * new).sum(0)
+        self.variances -= (new * new).sum(0)
         self.factors[self.count : self.count + len(rows)] = new
         self.count += len(rows)
 
 
 class Shortlist:
-    """The same sums for a few rows, kept exact pick by pick. The cost does not grow with the block."""
+    """The same sums for a few rows, kept exact pick by pick on the host. The cost does not grow with n."""
 
-    def __init__(self, error_reduction: ErrorReduction, rows: Rows) -> None:
-        unexplained = error_reduction.unexplained(rows)
-        self.noise = error_reduction.noise
-        self.among, self.overlaps = to_numpy(unexplained[:, rows]), to_numpy(unexplained @ unexplained.T)
-        self.errors, self.pulls = (
-            to_numpy(error_reduction.errors[rows]),
-            to_numpy(error_reduction.pulls[rows]),
-        )
+    def __init__(self, whole: ErrorReduction, rows: Rows) -> None:
+        unexplained = whole.unexplained(rows)
+        centred = _centred(unexplained)
+        self.config = whole.config
+        self.among = to_numpy(unexplained[:, rows])
+        self.overlaps = to_numpy(centred @ centred.T)
+        self.errors = to_numpy(whole.errors[rows])
+        self.pulls = to_numpy(whole.pulls[rows])
 
     def gains(self) -> Vectors:
-        return np.asarray(
-            _gains(self.errors, self.pulls, self.overlaps.diagonal(), self.among.diagonal(), self.noise)
-        )
+        sums = self.errors, self.pulls, self.overlaps.diagonal(), self.among.diagonal()
+        return np.asarray(_gains(*sums, self.config))
 
     def add(self, index: int) -> None:
-        rate = 1 / (self.among[index, index] + CONFIG.ridge)
-        moves, error = rate * self.among[index], self.errors[index]
+        rate = 1 / (self.among[index, index] + self.config.ridge)
+        moves = rate * self.among[index]
         overlaps = self.overlaps[index] - moves * self.overlaps[index, index]
-        self.pulls -= np.outer(moves, self.pulls[index]) + np.outer(rate * overlaps, error)
-        self.errors -= np.outer(moves, error)
+        self.pulls -= np.outer(moves, self.pulls[index]) + np.outer(rate * overlaps, self.errors[index])
+        self.errors -= np.outer(moves, self.errors[index])
         self.overlaps -= np.outer(moves, self.overlaps[index]) + np.outer(overlaps, moves)
         self.among -= np.outer(moves, self.among[index])

@@ -1,133 +1,113 @@
-"""What can be known of a block of documents without a label: who resembles whom, and what the topics are."""
+"""How the n documents of a block lie to one another. The n × n work runs on the task's device."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
-from labelplan_worker.ml.features import Features, Vectors
+from labelplan_worker.ml.arrays import Array, largest, namespace, to_device, to_numpy
+from labelplan_worker.ml.features import Features, Rows, Task, Vectors
 from labelplan_worker.ml.linalg import directions, principal_axes, unit_rows
-from labelplan_worker.ml.selectors.coverage.config import CONFIG
+from labelplan_worker.ml.selectors.coverage.config import Config
 from labelplan_worker.ml.text.weighting import document_frequencies
 
-_ROWS = 512
-_COMMON_TERMS = 2048
+_ROWS = 256
+_DENSE_TERMS = 2048
 
 
 @dataclass(frozen=True)
 class Geometry:
-    kernel: Vectors
-    """n × n: the similarity by which a classifier generalises."""
-    similarity: Vectors
-    """n × n: the kernel plus the cosine of topics, which also joins documents that share no word. It is
-    raised to the power 1.5, so that a close likeness counts for more than several faint ones."""
+    kernel: Array
+    """n × n, on the device: the similarity by which a classifier generalises."""
+    neighbours: Rows
+    """n × m: each document's most similar others, in no order."""
+    similarities: Vectors
+    """n × m, to those: the kernel plus the cosine of topics, which also joins texts that share no word."""
+    kinship: Vectors
+    """Each document's greatest kernel value with another."""
     topics: Vectors
     """n × t, centred: stand-ins for the labels that are not known yet."""
-    typicality: Vectors
-    """How well a document's label should carry over, against others of its length: it agrees with its
-    neighbourhood, has a near relative such as a reply, and uses specific words."""
+    static: Vectors | None
+    """Unit vectors from static word embeddings, where the representation has them."""
 
 
-def measure(features: Features, pause: Callable[[], None]) -> Geometry:
+def measure(features: Features, task: Task, config: Config) -> Geometry:
     unit = directions(features.vectors)
-    kernel = _gaussian(unit) if features.terms is None else _cosines(features.terms)
-    pause()
-    unit = unit @ principal_axes(unit, min(CONFIG.scales[-1], unit.shape[1])).axes
-    scaled = unit_rows(np.hstack([unit_rows(unit[:, :width]) for width in CONFIG.scales]))
-    similarity = scaled @ (1.5 * scaled.T)
-    similarity += kernel
-    # Reaching itself would reward an outlier, and says nothing of the documents that are left to classify.
-    np.fill_diagonal(similarity, 0)
-    for row in np.maximum(similarity, 0, out=similarity):
-        row *= np.sqrt(row)
-    step = _graph(similarity)
-    pause()
+    kernel = _gaussian(unit, task) if features.terms is None else _cosines(features.terms, task)
+    unit = _components(unit, config.scales[-1])
+    blended = unit_rows(np.hstack([unit_rows(unit[:, :width]) for width in config.scales]))
+    static = None
+    if features.terms is not None and features.term_vectors is not None:
+        static = directions(features.terms @ features.term_vectors)
+        shares = np.sqrt([1 - config.static_share, config.static_share], dtype=np.float32)
+        blended = unit_rows(np.hstack([shares[0] * blended, shares[1] * static]))
+    blended = _components(blended, config.scales[-1])
 
-    walked = scaled = scaled @ principal_axes(scaled, CONFIG.scales[-1]).axes
-    walks = []
-    for count in range(1, CONFIG.walks[-1] + 1):
-        walked = step @ walked
-        if count in CONFIG.walks:
-            walks.append(unit_rows(walked))
-    # A label may follow a neighbourhood, a broad topic, or how much of some common wording a text has.
-    broad = unit[:, : CONFIG.scales[0]]
-    topics = np.hstack([np.hstack(walks) / len(walks) ** 0.5, unit_rows(broad), _components(kernel, broad)])
+    topics = unit_rows(blended[:, : config.topics])
     topics -= topics.mean(0)
-    signs = [(CONFIG.agreement, (scaled * walks[1]).sum(1)), (CONFIG.kinship, _nearest_other(kernel))]
-    if features.terms is not None and features.lengths is not None:
-        signs.append((CONFIG.specificity, _mean_rarity(features.terms, features.lengths)))
-    typicality = np.exp(sum(weight * _residual_ranks(values, features.lengths) for weight, values in signs))
-    pause()
-    return Geometry(kernel, similarity, topics @ principal_axes(topics, CONFIG.topics).axes, typicality)
+    # Half whitened, so that a small topic counts for nearly as much as a large one.
+    topics = _standardised(topics / np.sqrt(topics.std(0).clip(1e-3)))
+    if features.terms is not None:
+        # A label may also follow how much of some common wording a text has, as genre and tone do.
+        wording = principal_axes(features.terms, config.topics).project(features.terms)
+        topics = np.hstack([topics, _standardised(wording - wording.mean(0))])
+    return Geometry(kernel, *_nearest(kernel, blended, config.facility_neighbours, task), topics, static)
 
 
-def _gaussian(unit: Vectors) -> Vectors:
-    """As sharp as the cosine of terms is. A zero vector resembles nothing."""
-    kernel: Vectors = unit @ unit.T.copy()
-    kernel -= 1
-    kernel *= 3
-    np.exp(kernel, out=kernel)
-    empty = ~unit.any(1)
-    kernel[empty], kernel[:, empty] = 0, 0
+def _components(vectors: Vectors, count: int) -> Vectors:
+    return vectors @ principal_axes(vectors, min(count, vectors.shape[1])).axes
+
+
+def _standardised(centred: Vectors) -> Vectors:
+    """Scale to a mean squared length of 1."""
+    return centred / max(float(np.vecdot(centred, centred).mean()), 1e-6) ** 0.5
+
+
+def _gaussian(unit: Vectors, task: Task) -> Array:
+    """A Gaussian kernel about as sharp as the cosine of terms. A zero vector resembles nothing."""
+    points = to_device(unit, task.device)
+    xp = namespace(points)
+    filled = xp.astype(xp.any(points != 0, axis=1), xp.float32)
+    kernel = points @ (3 * points.T)
+    for start in range(0, len(unit), _ROWS):
+        rows = slice(start, start + _ROWS)
+        kernel[rows] = xp.exp(kernel[rows] - 3) * filled * filled[rows, None]
     return kernel
 
 
-def _cosines(terms: csr_array) -> Vectors:
-    """A sparse product is slow on the terms that many documents hold, so those go through a dense one."""
+def _cosines(terms: csr_array, task: Task) -> Array:
+    """A sparse product is slow on common terms, so those go through a dense one: on a device, most do."""
     frequencies = document_frequencies(terms)
     order = np.argsort(-frequencies, kind="stable")
-    cut = min(_COMMON_TERMS, int((frequencies > terms.shape[0] / 30).sum()))
-    common, rare = terms[:, order[:cut]].toarray(), terms[:, order[cut:]]
-    kernel: Vectors = common @ common.T.copy()
+    least = terms.shape[0] / (300 if task.device else 20)
+    cut = min(_DENSE_TERMS, int((frequencies > least).sum()))
+    common = to_device(terms[:, order[:cut]].toarray(), task.device)
+    kernel = common @ namespace(common).asarray(common.T, copy=True, device=common.device)
+    rare = terms[:, order[cut:]]
     by_term = rare.T.tocsr()
     for start in range(0, len(kernel), _ROWS):
-        kernel[start : start + _ROWS] += (rare[start : start + _ROWS] @ by_term).toarray()
+        task.progress(0, task.size)
+        rows = slice(start, start + _ROWS)
+        kernel[rows] += to_device((rare[rows] @ by_term).toarray(), task.device)
     return kernel
 
 
-def _graph(similarity: Vectors) -> csr_array:
-    """One step of a walk: each row averages its nearest documents, and those to which it is nearest."""
-    count = len(similarity)
-    degree = min(CONFIG.neighbours, int(count**0.5))
-    nearest, linked = np.empty((count, degree), np.int32), np.empty((count, degree), np.float32)
-    for start in range(0, count, 64):
-        rows = slice(start, start + 64)
-        others = similarity[rows]
-        nearest[rows] = np.argpartition(others, -degree, axis=1)[:, -degree:]
-        linked[rows] = np.take_along_axis(others, nearest[rows], 1) > 0
-    links = csr_array((linked.ravel(), nearest.ravel(), np.arange(count + 1) * degree), shape=(count, count))
-    links = links + links.T
-    return (diags_array(1 / links.sum(1).clip(1)) @ links).astype(np.float32)
-
-
-def _components(kernel: Vectors, near: Vectors) -> Vectors:
-    """The kernel's principal components, from a basis near them, at a mean squared length of 1."""
-    for _ in range(2):
-        basis = np.linalg.svd(near - near.mean(0), full_matrices=False)[0]
-        near = kernel @ (basis - basis.mean(0))
-    strengths, turn = np.linalg.eigh((basis - basis.mean(0)).T @ near)
-    components = basis @ turn * np.sqrt(strengths.clip(0))
-    return np.asarray(components / max(float((components**2).sum(1).mean()), 1e-6) ** 0.5)
-
-
-def _nearest_other(kernel: Vectors) -> Vectors:
-    own = kernel.diagonal().copy()
-    np.fill_diagonal(kernel, 0)
-    nearest: Vectors = kernel.max(1)
-    np.fill_diagonal(kernel, own)
-    return nearest
-
-
-def _mean_rarity(terms: csr_array, lengths: Vectors) -> Vectors:
-    """The mean inverse document frequency of a text's distinct words. Those not in `terms` are its own."""
-    frequencies = document_frequencies(terms).clip(1)
-    commonness = terms.sign() @ np.log(frequencies)
-    return np.asarray((lengths * np.log(len(lengths)) - commonness) / (1 + lengths), np.float32)
-
-
-def _residual_ranks(values: Vectors, lengths: Vectors | None) -> Vectors:
-    """Ranks from -0.5 to 0.5, less the part that length explains."""
-    ranks = np.searchsorted(np.sort(values), values) / len(values)
-    trend = np.ones((len(values), 1)) if lengths is None else np.vander(np.log1p(lengths.astype(float)), 3)
-    return np.asarray(ranks - trend @ np.linalg.lstsq(trend, ranks)[0], np.float32)
+def _nearest(kernel: Array, topics: Vectors, count: int, task: Task) -> tuple[Rows, Vectors, Vectors]:
+    """`Geometry`'s neighbours, similarities and kinship."""
+    xp, points = namespace(kernel), to_device(topics, task.device)
+    everyone = xp.arange(len(kernel), device=kernel.device)
+    own = kernel[everyone, everyone]
+    # Standing for itself would reward an outlier, and says nothing of the documents left to classify.
+    kernel[everyone, everyone] = -np.inf
+    blocks = []
+    for start in range(0, len(kernel), _ROWS):
+        task.progress(0, task.size)
+        rows = slice(start, start + _ROWS)
+        similarities = (1.5 * points[rows]) @ points.T
+        similarities += kernel[rows]
+        neighbours = largest(similarities, min(count, len(kernel)))
+        blocks.append((neighbours, xp.take_along_axis(similarities, neighbours, axis=1)))
+    kinship = to_numpy(xp.max(kernel, axis=1))
+    kernel[everyone, everyone] = own
+    neighbours, similarities = (to_numpy(xp.concat(column)) for column in zip(*blocks, strict=True))
+    return neighbours, similarities.clip(0), kinship.clip(0)

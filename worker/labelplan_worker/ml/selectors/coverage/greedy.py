@@ -4,74 +4,72 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelplan_worker.ml.features import Features, Rows, Task, Vectors
+from labelplan_worker.ml.selectors.coverage.config import Config
 from labelplan_worker.ml.selectors.coverage.error_reduction import ErrorReduction, Shortlist
-from labelplan_worker.ml.selectors.coverage.facility_gain import FacilityGain
+from labelplan_worker.ml.selectors.coverage.factors import (
+    FLOOR,
+    FacilityGain,
+    Factor,
+    LengthPrice,
+    Scorer,
+    TermCoverage,
+)
 from labelplan_worker.ml.selectors.coverage.geometry import measure
-from labelplan_worker.ml.selectors.coverage.length import LengthPrice
-from labelplan_worker.ml.selectors.coverage.term_coverage import TermCoverage
+from labelplan_worker.ml.selectors.coverage.typicality import typicality
 
 SHORTLIST = 128
-FLOOR = 1e-6
-"""The least that a gain counts for, so that where one is spent the other factors still decide."""
 _LABELED_AT_ONCE = 256
 
 
-def facility_power(labels: int) -> float:
-    """The facility-location gain leads while regions have no label. It fades, or would pick outliers."""
-    return 0.9 / (1 + labels / 500)
-
-
-def pick_in_block(features: Features, task: Task) -> Rows:
-    geometry = measure(features, lambda: task.progress(0, task.size))
-    facility, length, terms = (
-        FacilityGain(geometry.similarity, task.device),
-        LengthPrice(features),
-        TermCoverage(features),
-    )
-    error_reduction = ErrorReduction(
-        geometry.kernel, geometry.topics, len(task.labeled) + task.size, task.device
-    )
+def pick_in_block(features: Features, task: Task, config: Config) -> Rows:
+    geometry = measure(features, task, config)
+    priors = typicality(features, geometry, config)
+    errors = ErrorReduction(geometry, len(task.labeled) + task.size, task.device, config)
+    factors: list[Factor] = [FacilityGain(geometry, config)]
+    if features.terms is not None and features.lengths is not None:
+        factors.append(TermCoverage(features.terms, features.lengths, config))
     for start in range(0, len(task.labeled), _LABELED_AT_ONCE):
         task.progress(0, task.size)
-        error_reduction.add(task.labeled[start : start + _LABELED_AT_ONCE])
-    for row in task.labeled.tolist():
-        facility.add(row)
-        terms.add(row)
+        errors.add(task.labeled[start : start + _LABELED_AT_ONCE])
+    for factor in factors:
+        for row in task.labeled.tolist():
+            factor.add(row)
+    # The allowance for length is for the new picks alone.
+    if features.lengths is not None and features.words is not None:
+        factors.append(LengthPrice(features.lengths, features.words, config))
     picks: list[int] = []
 
-    def best(rows: Rows, gains: Vectors, count: int) -> tuple[Rows, float]:
-        """The indices of the `count` best rows, and the lowest of their scores."""
-        others = gains.clip(FLOOR).astype(float) * geometry.typicality[rows] * length.factors(rows)
-        others *= terms.factors(rows)
-        power = facility_power(len(task.labeled) + len(picks))
-        while True:
-            scores = others * facility.gains[rows].clip(FLOOR) ** power
-            leaders = _highest(scores, count)
-            if not facility.stale[rows[leaders]].any():
-                return leaders, float(scores[leaders].min())
-            facility.refresh(rows[np.union1d(leaders, _highest(scores, count + 7))])
+    def scores(rows: Rows, gains: Vectors, scorers: list[Scorer]) -> NDArray[np.float64]:
+        labels = 1 + len(task.labeled) + len(picks)
+        product = priors[rows] * gains.clip(FLOOR) ** (config.error_power / (1 + config.error_rise / labels))
+        for scorer in scorers:
+            product *= scorer()
+        return product
 
-    open_rows = np.setdiff1d(np.arange(len(features)), task.labeled)
-    while len(picks) < task.size:
+    everyone = np.arange(len(features))
+    all_scorers = [factor.scorer(everyone) for factor in factors]
+    open_rows = np.setdiff1d(everyone, task.labeled)
+    while True:
         task.progress(len(picks), task.size)
-        leaders, bar = best(open_rows, error_reduction.gains()[open_rows], SHORTLIST)
-        rows, before = open_rows[leaders], len(picks)
-        shortlist, waiting = Shortlist(error_reduction, rows), np.arange(len(rows))
-        while len(picks) < task.size and 2 * len(waiting) > len(rows):
-            (leader,), score = best(rows[waiting], shortlist.gains()[waiting], 1)
+        current = scores(everyone, errors.gains(), all_scorers)
+        rows = open_rows[np.argsort(-current[open_rows], kind="stable")[:SHORTLIST]]
+        bar = current[rows[-1]]
+        shortlist = Shortlist(errors, rows)
+        scorers = [factor.scorer(rows) for factor in factors]
+        taken: list[int] = []
+        while 2 * len(taken) < len(rows):
+            current = scores(rows, shortlist.gains(), scorers)
+            current[taken] = -1
+            leader = int(current.argmax())
             # A round is dear and later picks are close in merit, so rounds lengthen as picks accumulate.
-            if score < 0.9 * bar and len(picks) - before > before // 8:
+            if current[leader] < 0.9 * bar and len(taken) > len(picks) // 6:
                 break
-            picks.append(row := int(rows[waiting[leader]]))
-            facility.add(row)
-            length.add(row)
-            terms.add(row)
-            shortlist.add(waiting[leader])
-            waiting = np.delete(waiting, leader)
-        error_reduction.add(np.array(picks[before:]))
-        open_rows = np.setdiff1d(open_rows, picks[before:], assume_unique=True)
-    return np.array(picks, np.int64)
-
-
-def _highest(scores: NDArray[np.float64], count: int) -> Rows:
-    return np.argpartition(-scores, min(count, len(scores)) - 1)[:count]
+            taken.append(leader)
+            picks.append(int(rows[leader]))
+            if len(picks) == task.size:
+                return np.array(picks, np.int64)
+            shortlist.add(leader)
+            for factor in factors:
+                factor.add(picks[-1])
+        errors.add(rows[taken])
+        open_rows = np.setdiff1d(open_rows, rows[taken], assume_unique=True)
