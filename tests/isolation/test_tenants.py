@@ -11,7 +11,7 @@ from labelplan.access.keys import revoke_key
 from labelplan_worker.ml.representations import lsa
 from tests.support.api import Api
 from tests.support.everything import one_of_everything, read, stored_urls
-from tests.support.operations import operations
+from tests.support.operations import names_a_record, operations
 
 OPEN = {
     "/",
@@ -121,7 +121,7 @@ def references(operation, schema):
             forms = list(operation.alternatives(member))
             is_list = any(form.get("items") == {"type": "string"} for form in forms)
             is_text = is_list or any(form.get("type") == "string" for form in forms)
-            if is_text and (name in REFERENCES or name.endswith("_id")):
+            if is_text and (name in REFERENCES or names_a_record(name)):
                 yield (name,), REFERENCES.get(name, name), is_list
             for path, kind, is_list in references(operation, member):
                 yield (name, *path), kind, is_list
@@ -130,7 +130,7 @@ def references(operation, schema):
 def requests_that_name_a_resource(operation, values):
     """Each as the place, the resource's kind, and a function from an ID to the request."""
     base = operation.request(values)
-    for name in (each["name"] for each in operation.parameters("query") if each["name"].endswith("_id")):
+    for name in (each["name"] for each in operation.parameters("query") if names_a_record(each["name"])):
         yield name, name, lambda id_, name=name: base | {"params": base["params"] | {name: id_}}
     for path, kind, is_list in references(operation, operation.body or {}):
 

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 JSON = "application/json"
 
 
+def names_a_record(member):
+    """An `external_id` is the user's own word."""
+    return member.endswith("_id") and member != "external_id"
+
+
 @dataclass(frozen=True)
 class Operation:
     method: str
@@ -48,7 +53,7 @@ class Operation:
             "method": self.method,
             "url": self.path.format_map(values),
             "params": {name: values[name] for name in required},
-            "json": body and {name: values[name] if name.endswith("_id") else body[name] for name in body},
+            "json": body and {name: values[name] if names_a_record(name) else body[name] for name in body},
         }
 
 
