@@ -70,6 +70,11 @@ class Matter:
     def for_add_control_set(self):
         return {"review_id": self.api.review(self.values["corpus_id"])}
 
+    for_delete_review = for_add_control_set
+
+    def for_delete_coding_value(self):
+        return self.for_add_control_set() | {"value": "Irrelevant"}
+
     def for_start_validation(self):
         documents = self.api.ok("GET", f"{self.corpus}/documents?limit=400")["items"]
         review = self.api.review(self.values["corpus_id"])

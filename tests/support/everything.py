@@ -34,8 +34,11 @@ def one_of_everything(api, mail=EXAMPLE):
     plan = {"methods": ["coverage"], "budgets": [20, 40], "splits": 2, "seed": 1}
     study = api.run(f"{corpus}/studies", json=coded | plan)
 
-    review_id = api.ok("POST", f"{corpus}/reviews", json={"name": "Responsive"})["id"]
+    review_id = api.review(corpus_id, external_id="TAG-4", population={"imports": [imported["id"]]})
     review = f"/v1/reviews/{review_id}"
+    narrowed = {"population": {"exclude_ids": ["MAIL0600"]}, "reading": {"exclude_ids": ["MAIL0599"]}}
+    api.ok("PATCH", review, json=narrowed | {"reason": "Agreed"})
+    api.review(corpus_id, name="Privilege", population={"coded": {review_id: ["positive"]}})
     api.ok("POST", f"{review}/control-sets", json={"sample_id": sample["id"]})
     api.ok("POST", f"{review}/labels", json=labels_for(sample))
     entry = api.ok("POST", f"{review}/labels", json=labels_for(selection))
@@ -65,6 +68,7 @@ def one_of_everything(api, mail=EXAMPLE):
         "forecast_id": forecast["id"],
         "validation_id": validation["id"],
         "field": "Custodian",
+        "value": "Responsive",
         "table": "cells",
         "plot": "learning",
     }

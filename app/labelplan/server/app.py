@@ -10,11 +10,13 @@ from labelplan.features.archives import routes as archives
 from labelplan.features.batches import routes as batches
 from labelplan.features.calc import routes as calc
 from labelplan.features.corpora import routes as corpora
+from labelplan.features.culling import routes as culling
 from labelplan.features.estimates import routes as estimates
 from labelplan.features.forecasts import routes as forecasts
 from labelplan.features.imports import routes as imports
 from labelplan.features.labels import routes as labels
 from labelplan.features.operations import audit_routes, health_routes, job_routes
+from labelplan.features.populations import routes as populations
 from labelplan.features.proofs import routes as proofs
 from labelplan.features.removals import routes as removals
 from labelplan.features.reports import routes as reports
@@ -38,6 +40,7 @@ Choose **Authorize** and paste an API key. Long work answers 202 with a job: pol
 then fetch its `result_url`."""
 _ROUTERS = (
     corpora.router,
+    populations.router,
     imports.router,
     removals.router,
     selections.router,
@@ -49,6 +52,7 @@ _ROUTERS = (
     batches.router,
     proofs.router,
     estimates.router,
+    culling.router,
     forecasts.router,
     validations.router,
     reports.router,

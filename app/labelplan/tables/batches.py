@@ -18,3 +18,5 @@ class Batch(OfReview):
     needs_final: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Its documents are outstanding until their labels are final."""
     released_at: Mapped[datetime | None]
+    released_position: Mapped[int | None]
+    """The ledger's, then. Documents that are first labelled later do not count for the batch."""

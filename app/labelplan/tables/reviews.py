@@ -1,4 +1,4 @@
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from labelplan.tables.base import Json, OfCorpus
@@ -9,10 +9,16 @@ class Review(OfCorpus):
     noun = "review"
 
     name: Mapped[str]
+    external_id: Mapped[str | None]
     query: Mapped[str | None]
     representation: Mapped[str | None]
     coding: Mapped[Json]
     """The fields of `labels.schemas.Coding`."""
+    used_values: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    """These coding values have been used by its labels, in some spelling."""
+    share_labels_with_copies: Mapped[bool] = mapped_column(default=False, server_default=false())
+    scope_count: Mapped[int] = mapped_column(default=0, server_default="0")
+    """It is the number of the scope in force, or 0 for a review that never had one."""
     ledger_position: Mapped[int] = mapped_column(default=0)
     """The number of lines in its ledger."""
     positive: Mapped[int] = mapped_column(default=0)
@@ -29,6 +35,20 @@ class Review(OfCorpus):
 class OfReview(OfCorpus):
     __abstract__ = True
     review_id: Mapped[str] = mapped_column(ForeignKey("reviews.id", ondelete="CASCADE"), index=True)
+
+
+class Scope(OfReview):
+    """One setting of a review's scope. It is never updated."""
+
+    __tablename__ = "scopes"
+    noun = "scope"
+
+    number: Mapped[int]
+    key_id: Mapped[str]
+    conditions: Mapped[Json] = mapped_column(deferred=True)
+    """The fields of `reviews.scopes.Conditions`."""
+    summary: Mapped[Json]
+    """The other fields of a `ScopeChange`."""
 
 
 class ControlSet(OfReview):

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -41,6 +43,8 @@ class Sample(OfCorpus):
     """The frozen population, within the corpus's folder."""
     provenance: Mapped[Json]
     """The fields of `schemas.SampleProvenance`."""
+    released_at: Mapped[datetime | None]
+    """Batches may serve its unread documents from then on."""
 
     @property
     def url(self) -> str:
@@ -49,9 +53,3 @@ class Sample(OfCorpus):
     @property
     def rule(self) -> str:
         return f"Each stratum's documents with the smallest SHA-256 of the UTF-8 text `{self.seed}:ID`."
-
-    @property
-    def weights(self) -> list[float]:
-        """How many documents of the population each of `ids` stands for."""
-        by_stratum = [stratum["population"] / stratum["size"] for stratum in self.strata]
-        return [by_stratum[place] for place in self.stratum_of]

@@ -70,15 +70,17 @@ def test_strata_get_their_share_and_their_own_smallest_hashes(api):
         }
 
 
-def test_an_extension_keeps_the_frozen_population_and_every_earlier_document(api):
+def test_an_extension_can_keep_the_frozen_population_and_every_earlier_document(api):
     made = documents(300)
     corpus = api.corpus(made[:200])
     first, drawn = api.sample(corpus, size=20, seed=3, stratify_by="topic", allocation="equal")
     api.add(corpus, made[200:])
     assert api.ok("GET", f"/v1/samples/{first['id']}")["stale"]
 
-    second, more = api.sample(corpus, size=50, seed=3, extends=first["id"], stratify_by="Topic")
-    third, most = api.sample(corpus, margin=0.1, extends=first["id"])
+    second, more = api.sample(
+        corpus, size=50, seed=3, extends=first["id"], stratify_by="Topic", new_volumes=False
+    )
+    third, most = api.sample(corpus, margin=0.1, extends=first["id"], new_volumes=False)
     assert (more[:20], most[:50], len(set(most))) == (drawn, more, third["size"])
     assert (set(more), set(most)) == (redo(api, second), redo(api, third))
     assert (third["extends"], third["stages"]) == (second["id"], [20, 50, third["size"]])
@@ -87,7 +89,8 @@ def test_an_extension_keeps_the_frozen_population_and_every_earlier_document(api
     assert api.ok("GET", first["ids_url"])["ids"] == drawn
 
     def refused(**body):
-        return api.refused("POST", f"/v1/corpora/{corpus}/samples", json={"extends": first["id"], **body})
+        request = {"extends": first["id"], "new_volumes": False, **body}
+        return api.refused("POST", f"/v1/corpora/{corpus}/samples", json=request)
 
     assert "new total" in refused(size=50)
     assert "reach it already" in refused(margin=0.3)

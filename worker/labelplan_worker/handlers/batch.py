@@ -1,5 +1,7 @@
 """A review's next batch."""
 
+from dataclasses import replace
+
 import numpy as np
 from sqlalchemy.orm import Session
 
@@ -20,6 +22,7 @@ from labelplan.tables.reviews import Review
 from labelplan.tables.selections import Selection
 from labelplan_worker.ml.features import Rows
 from labelplan_worker.pipelines.checks import check_batch
+from labelplan_worker.pipelines.families import whole_families
 from labelplan_worker.pipelines.next_batch import Chosen, next_batch
 from labelplan_worker.pipelines.proving import proof_batch
 from labelplan_worker.pipelines.review_state import ReviewState, read_state
@@ -46,6 +49,8 @@ def serve(
     assert request.seed is not None
     review = state.review
     snapshot = state.snapshot
+    if request.whole_families and batch.step in (None, "read"):
+        batch = replace(batch, rows=whole_families(state, batch.rows))
     ours = None
     if batch.scores is not None:
         ours = lookup.new_scores(review, "model", snapshot.version, state.control_size, batch.scores)
@@ -64,7 +69,9 @@ def serve(
             "ledger_position": review.ledger_position,
             "scores_id": used and used.id,
             "remaining": int(np.isin(candidates, batch.rows, invert=True).sum()),
-            **request.model_dump(mode="json", include={"population"}, exclude_defaults=True),
+            **request.model_dump(
+                mode="json", include={"population", "whole_families"}, exclude_defaults=True
+            ),
         },
         population_size=len(state.population),
         population_hash=_population_hash(job, snapshot, state.population),
@@ -81,7 +88,8 @@ def serve(
         is_read = drawn is None and (later.final if batch.needs_final else later.codes).any()
         if (
             is_read
-            or serving.batch_count(db, now) != state.batch_count
+            or serving.handed_out(db, now) != state.handed_out
+            or now.scope_count != review.scope_count
             or lookup.control_size(db, now) != state.control_size
         ):
             raise StartAgain

@@ -3,6 +3,7 @@
 import numpy as np
 
 from labelplan import __version__
+from labelplan.certification.scopes import with_scope
 from labelplan.features.forecasts.coding import coded_documents, dry_spell
 from labelplan.features.forecasts.history import history_of
 from labelplan.features.forecasts.params import ForecastParams
@@ -11,6 +12,7 @@ from labelplan.features.forecasts.proved import proved_recall
 from labelplan.features.forecasts.sampling import basis_of, since_draw
 from labelplan.features.forecasts.schemas import ForecastCounts, SampleUsed, Scoring
 from labelplan.features.labels.codes import Code
+from labelplan.features.reviews.scopes import disclosed_scope
 from labelplan.stats.rate_by_rank import PlacedSample
 from labelplan.tables.forecasts import Forecast
 from labelplan_worker.ml.ranking.cross_validation import Coded, HeldOut, depths_in
@@ -27,13 +29,15 @@ def run(job: Attempt) -> Finish:
     review, snapshot = state.review, state.snapshot
     with job.read() as db:
         basis = basis_of(db, job.runtime.blobs, state.corpus, review, request.sample_id)
-        sample = Coded(snapshot.rows_of(basis.sample.ids, "sample_id"), basis.relevant)
-        weights = np.array(basis.sample.weights)
+        sample = Coded(snapshot.rows_of(basis.part.ids, "sample_id"), basis.relevant)
+        weights = basis.part.weights
         history = history_of(db, review)
         fresh, found_since = since_draw(db, job.runtime.blobs, review, basis)
         dry = dry_spell(db, review, snapshot.version, basis.labels)
         proved = proved_recall(db, job.runtime.blobs, state.corpus, review)
-    unread = np.flatnonzero(state.labels.codes == Code.UNCODED)
+        scope = disclosed_scope(db, review, snapshot, state.in_scope)
+    codes = state.labels.codes[state.in_scope]
+    unread = state.in_scope[codes == Code.UNCODED]
 
     scoring: Scoring = "platform"
     if basis.platform_scores is None or state.platform_scores is None:
@@ -59,12 +63,15 @@ def run(job: Attempt) -> Finish:
     job.stage("forecasting")
     evidence = Evidence(
         counts=ForecastCounts(
-            documents=len(snapshot), labeled=len(basis.labels), found=review.positive, unread=len(unread)
+            documents=len(codes),
+            labeled=len(basis.labels),
+            found=int((codes == Code.POSITIVE).sum()),
+            unread=len(unread),
         ),
         trained=int(state.relevant.sum()),
         used=SampleUsed(
             id=basis.sample.id,
-            size=basis.sample.size,
+            size=len(basis.part.ids),
             hits=int(sample.relevant.sum()),
             labeled_before=int((~fresh).sum()),
             scoring=scoring,
@@ -74,7 +81,7 @@ def run(job: Attempt) -> Finish:
             depths, sample.relevant, state.labels.final[sample.rows], weights, fresh, found_since, dry
         ),
         scores=scores,
-        coded=coded_documents(state.lines, snapshot.ids, by_row),
+        coded=coded_documents(state.lines, snapshot.ids.take(state.in_scope), by_row[state.in_scope]),
         points=points,
         history=history,
         has_platform_scores=basis.platform_scores_id is not None,
@@ -82,7 +89,9 @@ def run(job: Attempt) -> Finish:
         proved=proved,
     )
     result = project(evidence, request)
+    result.statement = with_scope(result.statement, scope)
     provenance = {
+        "scope": scope and scope.model_dump(mode="json"),
         "request": request.model_dump(mode="json"),
         "method": "rate-by-rank",
         "software_version": __version__,

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from labelplan.certification.wording import counted
 from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.corpora.removed import removed_ids
+from labelplan.features.corpora.snapshot import open_snapshot
 from labelplan.features.imports.params import ImportParams
 from labelplan.features.imports.schemas import ImportOptions, ImportReport
 from labelplan.features.labels import amendments
@@ -23,6 +25,7 @@ from labelplan.loadfiles.quoting import redacted
 from labelplan.tables.base import get_owned, lock
 from labelplan.tables.corpora import Corpus, Part
 from labelplan.tables.imports import Import
+from labelplan.tables.reviews import Review
 from labelplan_worker.pipelines.importing.compaction import compact
 from labelplan_worker.pipelines.importing.merge import Merge
 from labelplan_worker.pipelines.importing.part_writer import PartWriter, WrittenPart
@@ -94,9 +97,18 @@ def run(job: Attempt) -> Finish:
             repoint(db, job.corpus_id, *joined)
         if len(reopened):
             amendments.reopen(db, job.corpus_id, reopened, record.id, job.record.key_id)
+        _label_copies(job, db, record)
         return store_record(db)
 
     return finish
+
+
+def _label_copies(job: Attempt, db: Session, record: Import) -> None:
+    sharing = select(Review).where(Review.corpus_id == job.corpus_id, Review.share_labels_with_copies)
+    if reviews := db.scalars(sharing).all():
+        snapshot = open_snapshot(db, job.runtime.blobs, job.corpus_id, record.corpus_version)
+        for review in reviews:
+            amendments.label_copies(db, review, snapshot, record.id, job.record.key_id)
 
 
 def _sha256(path: Path) -> str:

@@ -14,15 +14,16 @@ def run(job: Attempt) -> Finish:
     with job.read() as db:
         review = db.get_one(Review, params.review_id)
         version = db.get_one(Corpus, job.corpus_id).version
+    snapshot = job.snapshot(version)
     received = read_overlay(
         job.inputs / "file",
         params.filename,
         params.options,
         job.settings,
         review,
-        Known(job.snapshot(version).ids),
+        Known(snapshot.ids),
         job.stage("reading labels"),
     )
     with job.read() as db:
-        comparison = ledger.compare(db, db.get_one(Review, review.id), received)
+        comparison = ledger.compare(db, db.get_one(Review, review.id), received, snapshot)
     return lambda db: ledger.append(db, db.get_one(Review, review.id), comparison, job.record.key_id).url

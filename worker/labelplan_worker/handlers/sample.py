@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+import pyarrow as pa
 from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
 from labelplan import __version__
-from labelplan.features.corpora.populations import resolve
 from labelplan.features.corpora.snapshot import Rows, Snapshot
-from labelplan.features.samples import design, pilots, strata
+from labelplan.features.populations.rows import resolve
+from labelplan.features.samples import design, pilots, strata, volumes
 from labelplan.features.samples.frames import Frame, frame_of, freeze
 from labelplan.features.samples.params import SampleParams
 from labelplan.features.samples.schemas import ByClusters, ByField, SampleRequest
@@ -26,9 +28,10 @@ def run(job: Attempt) -> Finish:
         draw = db.get_one(Draw, params.draw)
         whole = [undefer(Sample.ids), undefer(Sample.stratum_of)]
         start = db.get(Sample, draw.extends, options=whole) if draw.extends else None
-    start, frame = (
-        (start, frame_of(job.runtime.blobs, start)) if start else _freeze(job, params.version, request)
-    )
+    if start:
+        start, frame = _widen(job, params.version, start, request)
+    else:
+        start, frame = _freeze(job, params.version, request)
 
     job.stage("drawing")
     if (allocation := request.allocation) and allocation.review:
@@ -98,6 +101,35 @@ def _freeze(job: Attempt, version: int, request: SampleRequest) -> tuple[Sample,
         },
     )
     return empty, frame
+
+
+def _widen(job: Attempt, version: int, sample: Sample, request: SampleRequest) -> tuple[Sample, Frame]:
+    """Returns the sample with an empty stratum for each group of newcomers. That copy is never stored."""
+    snapshot = job.snapshot(version)
+    old = frame_of(job.runtime.blobs, sample)
+    with job.read() as db:
+        rows, joining = volumes.newcomers(db, job.runtime.blobs, snapshot, sample, request)
+    if not len(rows):
+        return sample, old
+    job.stage("freezing")
+    file = job.outputs / "population.parquet"
+    ids = pa.array([*old.ids, *snapshot.ids_at(rows)], pa.string())
+    frame = freeze(file, ids, np.append(old.places, joining.places + len(sample.strata)))
+    widened = Sample(
+        corpus_version=version,
+        stages=sample.stages,
+        ids=sample.ids,
+        strata=[*sample.strata, *joining.strata],
+        stratum_of=sample.stratum_of,
+        frame_path=job.stored_path(file),
+        provenance=sample.provenance
+        | {
+            "design": "stratified",
+            "population": request.population.model_dump(mode="json", exclude_defaults=True),
+            "population_hash": population_hash(frame.ids),
+        },
+    )
+    return widened, frame
 
 
 def _split(job: Attempt, snapshot: Snapshot, rows: Rows, request: SampleRequest) -> strata.Partition:

@@ -1,7 +1,7 @@
 """A selection: the documents to label for training."""
 
 from labelplan import __version__
-from labelplan.features.corpora.populations import resolve
+from labelplan.features.populations.rows import resolve
 from labelplan.features.selections.params import SelectionParams
 from labelplan.features.selections.schemas import Provenance
 from labelplan.kit.hashing import population_hash

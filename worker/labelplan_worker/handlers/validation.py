@@ -53,6 +53,7 @@ def run(job: Attempt) -> Finish:
             "seed_chosen_by": "service" if request.seed is None else "user",
             "plan": plan.plan.model_dump(mode="json"),
             "circumstances": _circumstances(snapshot, population).model_dump(),
+            "scope": population.scope and population.scope.model_dump(mode="json"),
             "software_version": __version__,
         },
         overlaps=_overlaps(job, produced, earlier),
@@ -85,6 +86,7 @@ def _circumstances(snapshot: Snapshot, population: Population) -> Circumstances:
         found_copies=len(texts) - len(np.unique(texts)),
         found_without_text=len(found) - len(texts),
         discarded_without_text=without_text - (len(found) - len(texts)),
+        family_members=population.family_members,
         replaced_documents=sum(part.replaced_count for part in snapshot.parts),
     )
 

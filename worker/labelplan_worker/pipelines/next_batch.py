@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from labelplan.features.batches.schemas import Basis, Goal
-from labelplan.features.batches.serving import refuse_if_all_taken
+from labelplan.features.batches.serving import refuse_unless_any_open
 from labelplan.features.scores.service import check_rankable
 from labelplan_worker.ml.features import Rows, Vectors
 from labelplan_worker.ml.ranking.model import fit
@@ -47,7 +47,7 @@ def next_batch(job: Attempt, state: ReviewState, goal: Goal, size: int, seed: in
     snapshot = state.snapshot
     corpus = state.corpus
     query = state.review.query
-    refuse_if_all_taken(state.population, state.taken)
+    refuse_unless_any_open(state.population, state.open)
     strategies = Strategies(job, snapshot, state.taken, state.open, min(size, len(state.open)), seed)
     if state.platform_scores is not None:
         if goal == "find":

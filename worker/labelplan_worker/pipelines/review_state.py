@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelplan.features.batches import serving
-from labelplan.features.corpora.populations import resolve
 from labelplan.features.corpora.schemas import Population
 from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.labels.codes import Labels
@@ -26,11 +25,11 @@ FINAL_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
-class ReviewState:
+class ReviewState(serving.Servable):
     review: Review
     corpus: Corpus
     snapshot: Snapshot
-    batch_count: int
+    handed_out: int
     control_size: int
     platform: ScoreSet | None
     platform_scores: Values | None
@@ -40,12 +39,6 @@ class ReviewState:
     trained: Rows
     relevant: NDArray[np.bool_]
     """It has a mark for each of `trained`."""
-    population: Rows
-    taken: Rows
-    open: Rows
-    """These rows of the population may be served for a first reading."""
-    checkable: Rows
-    """These rows of the population may be served for a check."""
 
     @property
     def representation(self) -> str:
@@ -67,15 +60,13 @@ def read_state(job: Attempt, review_id: str, population: Population | None = Non
         review = db.get_one(Review, review_id)
         corpus = db.get_one(Corpus, job.corpus_id)
         # These come before what they count is read, so that a batch's last step notices any change.
-        batch_count = serving.batch_count(db, review)
+        handed_out = serving.handed_out(db, review)
         control_size = lookup.control_size(db, review)
     snapshot = job.snapshot(corpus.version)
     with job.read() as db:
         lines = read_lines(db, review)
         labels = lines.outcome().of(snapshot.ids)
-        rows = resolve(db, snapshot, population or Population())
-        taken = serving.taken_rows(db, review, labels)
-        checkable = serving.checkable_rows(db, review, labels)
+        rows = serving.servable(db, job.runtime.blobs, review, snapshot, labels, population or Population())
         platform = lookup.scores_from(db, review, "platform")
         platform_scores = lookup.scores_by_row(db, platform, snapshot) if platform else None
         trained, relevant = training_set(db, review, snapshot)
@@ -83,7 +74,7 @@ def read_state(job: Attempt, review_id: str, population: Population | None = Non
         review=review,
         corpus=corpus,
         snapshot=snapshot,
-        batch_count=batch_count,
+        handed_out=handed_out,
         control_size=control_size,
         platform=platform,
         platform_scores=platform_scores,
@@ -91,8 +82,5 @@ def read_state(job: Attempt, review_id: str, population: Population | None = Non
         lines=lines,
         trained=trained,
         relevant=relevant,
-        population=rows,
-        taken=taken,
-        open=rows[np.isin(rows, taken, invert=True, kind="table")],
-        checkable=rows[np.isin(rows, checkable, kind="table")],
+        **vars(rows),
     )

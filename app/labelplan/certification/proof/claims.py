@@ -70,17 +70,27 @@ def claim(
     return made
 
 
+def about_families(terms: ProofTerms, whole: Production, coded: int) -> str:
+    return (
+        f"With {given(terms.confidence)} confidence{_assumption(terms)}, the production of "
+        f"{documents(whole.produced)}, {coded:,} coded relevant and the rest in their families, has a "
+        f"recall of at least {at_least(whole.recall.low)} and a precision of at least "
+        f"{at_least(whole.precision.low)}. Final labels are taken as correct."
+    )
+
+
+def _assumption(terms: ProofTerms) -> str:
+    if terms.sensitivity == 1:
+        return ""
+    return f" and assuming that the final reader recognises {given(terms.sensitivity)} of the misses"
+
+
 def _allowing_for(recall: float, sensitivity: float) -> float:
     # Rounded, so that a recall which just meets its target is not lost in the last bit.
     return round(with_sensitivity(float(recall), sensitivity), 12)
 
 
 def _sentences(terms: ProofTerms, made: Claim, other_tests: int) -> list[str]:
-    assumption = ""
-    if terms.sensitivity < 1:
-        assumption = (
-            f" and assuming that the final reader recognises {given(terms.sensitivity)} of the misses"
-        )
     limits = f"a recall of at least {at_least(made.recall.low)}"
     targets = f"{given(terms.target_recall)} recall"
     if terms.target_precision:
@@ -88,8 +98,8 @@ def _sentences(terms: ProofTerms, made: Claim, other_tests: int) -> list[str]:
         limits += f" and a precision of at least {at_least(made.precision.low)}"
     tenth, quarter = (at_least(each.low) for each in made.recall_if_reader_misses)
     sentences = [
-        f"With {given(terms.confidence)} confidence{assumption}, the production of {made.produced:,} out of "
-        f"{documents(made.documents)} has {limits}.",
+        f"With {given(terms.confidence)} confidence{_assumption(terms)}, the production of "
+        f"{made.produced:,} out of {documents(made.documents)} has {limits}.",
         f"The target of {targets} is {'proved' if made.status == 'proved' else 'not proved yet'}.",
         f"Final labels are taken as correct; no random round reached {made.final_outside_rounds:,} of the "
         f"{made.final_labels:,}.",

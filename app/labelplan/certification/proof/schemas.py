@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 from labelplan.certification.proof.rounds import RoundProtocol, Value
 from labelplan.certification.removals import DisclosedRemoval
 from labelplan.certification.restores import DisclosedRestore
+from labelplan.certification.scopes import DisclosedScope
 from labelplan.kit.schemas import OpenRate, Rate, ResponseModel
 
 Status = Literal["open", "proved"]
@@ -50,6 +51,10 @@ class Group(Production):
 class EarlierCoding(Production):
     ledger_position: int
     groups: list[Group] | None
+
+
+class WithFamilies(Production):
+    statement: str
 
 
 class RecallIfMissed(ResponseModel):
@@ -146,6 +151,8 @@ class ProofResponse(Claim, ProofTerms):
     costs: LabelCosts | None
     cautions: list[str]
     disclosures: Disclosures
+    scope: DisclosedScope | None = None
+    """Null for a review that has always covered the whole corpus."""
     rounds_counted: int
     open_round: OpenRound | None
     history: list[Milestone]
@@ -155,6 +162,8 @@ class ProofResponse(Claim, ProofTerms):
     """With `by`: the 200 commonest values of that field."""
     earlier: EarlierCoding | None = None
     """With `ledger_position`: the same evidence on the coding as it stood then."""
+    with_families: WithFamilies | None = None
+    """With `include_family`: the same evidence on the production with its families."""
     report_url: str
     population_url: str
     created_at: datetime

@@ -12,6 +12,7 @@ from labelplan.certification.proof.population import CODES, Population
 from labelplan.certification.proof.rounds import Assignment, assignment_hash, draw, exposures
 from labelplan.certification.proof.schemas import Claim, ProofReport, RoundReport
 from labelplan.certification.removals import with_removals
+from labelplan.certification.scopes import with_scope
 from labelplan.errors import InvalidInput
 
 _ESTIMATES = {"recall": {"estimate"}, "precision": {"estimate"}}
@@ -60,7 +61,13 @@ def verify(stated: Any, population: Population) -> ProofReport:
         drawn=drawn,
         other_tests=report.disclosures.tests,
     )
-    redone.statement = with_removals(redone.statement, report.disclosures.removals, report.review_id)
+    redone.statement = with_removals(
+        with_scope(redone.statement, report.scope), report.disclosures.removals, report.review_id
+    )
+    outside = int((present & ~population.in_scope).sum())
+    _require(
+        outside == (report.scope.outside if report.scope else 0), "`scope` is not that of the population."
+    )
     as_stated = Claim.model_validate(report.model_dump()).model_dump(exclude=_ESTIMATES)
     for name, value in redone.model_dump(exclude=_ESTIMATES).items():
         _require(as_stated[name] == value, f"`{name}` does not follow from the rounds and the labels.")

@@ -5,6 +5,7 @@ from typing import Literal
 
 from labelplan.certification.removals import DisclosedRemoval
 from labelplan.certification.restores import DisclosedRestore
+from labelplan.certification.scopes import DisclosedScope
 from labelplan.certification.validation.bounds import PrecisionBound, RecallBound
 from labelplan.certification.validation.history import Hindsight
 from labelplan.certification.validation.prospects import Prospects
@@ -33,6 +34,8 @@ class Circumstances(ResponseModel):
     discarded_without_text: int
     replaced_documents: int
     """How often an import had replaced a document of the corpus."""
+    family_members: int = 0
+    """Under `include_family`, the produced documents that are not coded relevant themselves."""
 
 
 class SequentialProgress(ResponseModel):
@@ -71,7 +74,9 @@ class ValidationRecord(ValidationSummary):
     ledger_position: int
     """Of the review, when the sets were frozen."""
     population_hash: str
-    """Of the whole corpus."""
+    """Of all the documents in scope."""
+    scope: DisclosedScope | None = None
+    """As at the draw. Null for a review that had always covered the whole corpus."""
     seed_chosen_by: Literal["user", "service"]
     nonce: str | None
     """Made after the sets were frozen. A blind design withholds it until the verdict: it tells the strata."""

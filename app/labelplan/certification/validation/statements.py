@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from labelplan.certification.removals import with_removals
 from labelplan.certification.restores import restore_cautions
+from labelplan.certification.scopes import with_scope
 from labelplan.certification.validation.bounds import PrecisionBound, RecallBound, falls_short
 from labelplan.certification.validation.protocol import ValidationProtocol
 from labelplan.certification.validation.schemas import ValidationFindings
@@ -21,11 +22,18 @@ def statement(validation: ValidationFindings) -> str:
     has_bound = validation.verdict and validation.outcome != "abandoned" and validation.confidence > 0
     if has_bound and validation.precision:
         sentences.append(_about_precision(validation, validation.precision))
+    if members := validation.circumstances.family_members:
+        sentences.append(
+            f"This is the production with its families: {members:,} of the {validation.found:,} count "
+            "as coded relevant because a member of their family is."
+        )
     if validation.status == "passed":
         sentences += [*_doubts(validation), *_about_repeats(validation)]
     if has_bound:
         sentences += _about_validators(validation)
-    return with_removals(" ".join(sentences), validation.removals, validation.review_id)
+    return with_removals(
+        with_scope(" ".join(sentences), validation.scope), validation.removals, validation.review_id
+    )
 
 
 def _about_precision(protocol: ValidationProtocol, precision: PrecisionBound) -> str:

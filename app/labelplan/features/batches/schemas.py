@@ -23,18 +23,22 @@ class BatchRequest(Body):
     """Made up and returned if missing."""
     population: Population = Field(default_factory=Population)
     """Serve only these documents. The model still learns from all the review's labels."""
+    whole_families: bool = False
+    """Follow each pick by the unread members of its family. The last family may go past `size`."""
 
     @model_validator(mode="after")
     def _fits_its_goal(self) -> Self:
         if self.goal != "prove" and self.size is None:
             raise ValueError(f"size: is required with the goal {self.goal}")
         if self.goal == "prove" and self.population != Population():
-            raise ValueError("population: a proof covers all the review's documents, so leave it out")
+            raise ValueError("population: a proof covers the review's scope, so leave it out")
+        if self.goal == "check" and self.whole_families:
+            raise ValueError("whole_families: a check serves single labels, so leave it out")
         return self
 
 
 class BatchResponse(LabelCounts):
-    """The counts are of its documents' labels now."""
+    """The counts are of its documents' labels now, less those that were first given after its release."""
 
     id: str
     """Also the ID of its selection."""
@@ -53,4 +57,5 @@ class BatchResponse(LabelCounts):
     """Without the label it needs, and kept out of further batches. None is, once the batch is released."""
     released_at: datetime | None
     ids_url: str
+    unread_url: str
     created_at: datetime

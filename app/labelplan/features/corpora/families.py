@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.loadfiles.documents import GROUP_LINK, LINK_SEPARATOR, PARENT_LINK
-from labelplan.loadfiles.rows import as_mask
+from labelplan.loadfiles.rows import Mask, as_mask
 
 # What exports write for "none", or for a member's role. A family may well be numbered 0.
 _WORDS = "-|n/a|null|none|yes|no|true|false|parent|child|attachment|standalone"
@@ -40,6 +40,11 @@ def family_numbers(snapshot: Snapshot) -> NDArray[np.int32]:
     graph = coo_array((np.ones(len(nodes), bool), (documents, nodes)), shape=(count, count))
     numbers: NDArray[np.int32] = connected_components(graph, directed=False)[1][:size]
     return numbers
+
+
+def in_families_of(snapshot: Snapshot, marked: Mask) -> Mask:
+    numbers = family_numbers(snapshot)
+    return np.isin(numbers, numbers[marked])
 
 
 def with_families(snapshot: Snapshot, picks: Sequence[str]) -> dict[str, str | None]:

@@ -35,22 +35,42 @@ def fold(values: pa.Array) -> pa.Array:
     return pc.utf8_lower(pc.utf8_trim_whitespace(values))
 
 
-def holds_any(cells: pa.Array, wanted: Sequence[str], location: str) -> Mask:
-    """Marks the cells that equal, or list, one of `wanted`. An empty string stands for a blank cell."""
-    encoded = cells.fill_null("").dictionary_encode()
-    distinct, asked = fold(encoded.dictionary), fold(pa.array(wanted, cells.type))
-    values, owners = split_values(distinct)
-    matches = as_mask(pc.is_in(distinct, value_set=asked)).copy()
-    is_asked = as_mask(pc.is_in(values, value_set=asked))
-    matches[owners[is_asked]] = True
-    # A mistyped value would quietly narrow the population that a claim is then made about.
-    found = {"", *distinct.filter(matches).to_pylist(), *values.filter(is_asked).unique().to_pylist()}
+def check_values(cells: pa.Array, wanted: Sequence[str], location: str) -> None:
+    """A mistyped value would quietly narrow the population that a claim is then made about."""
+    distinct = fold(cells.fill_null("").unique())
+    asked = fold(pa.array(wanted, cells.type))
+    is_known = as_mask(pc.is_in(asked, value_set=pa.concat_arrays([distinct, split_values(distinct)[0]])))
     if unknown := [
-        value[:60] for value, folded in zip(wanted, asked.to_pylist(), strict=True) if folded not in found
+        each[:60] for each, known in zip(wanted, is_known, strict=True) if each.strip() and not known
     ]:
         raise InvalidInput(
             f"{location}: no document has the value {headers.listing(unknown[:5])}. The corpus's profile "
             "lists the values of each field."
         )
-    held: Mask = matches[encoded.indices.to_numpy()]
-    return held
+
+
+def holds_any(cells: pa.Array, wanted: Sequence[str]) -> Mask:
+    """Marks the cells that equal, or list, one of `wanted`. An empty string stands for a blank cell."""
+    is_equal, listed, _ = _matches(cells, wanted)
+    return is_equal | listed
+
+
+def holds_only(cells: pa.Array, wanted: Sequence[str]) -> Mask:
+    """As `holds_any`, less the cells that also list another value."""
+    is_equal, listed, others = _matches(cells, wanted)
+    return is_equal | (listed & ~others)
+
+
+def _matches(cells: pa.Array, wanted: Sequence[str]) -> tuple[Mask, Mask, Mask]:
+    """Marks the cells that equal one of `wanted`, those that list one, and those that list another value."""
+    encoded = cells.fill_null("").dictionary_encode()
+    distinct = fold(encoded.dictionary)
+    asked = fold(pa.array(wanted, cells.type))
+    values, owners = split_values(distinct)
+    is_asked = as_mask(pc.is_in(values, value_set=asked))
+    marks = np.zeros((3, len(distinct)), bool)
+    marks[0] = as_mask(pc.is_in(distinct, value_set=asked))
+    marks[1, owners[is_asked]] = True
+    marks[2, owners[~is_asked]] = True
+    is_equal, listed, others = marks[:, encoded.indices.to_numpy()]
+    return is_equal, listed, others

@@ -107,6 +107,7 @@ def _as_values(given: Any) -> Any:
     return [value if isinstance(value, list | dict) else spell(value) for value in values]
 
 
+CodeWord = Literal["positive", "negative", "neutral", "unlabeled"]
 Day = Annotated[date, BeforeValidator(_iso_day)]
 Values = Annotated[list[str], BeforeValidator(_as_values), Field(min_length=1)]
 
@@ -137,12 +138,26 @@ class Population(Body):
 
     where: dict[str, Values] = {}
     """For each field, the values to keep, in any letter case. `Roe; Doe` holds both; `""` means blank."""
+    exclude_where: dict[str, Values] = {}
+    """For each field, the values to leave out. A document that also holds another value stays."""
     dates: dict[str, DateRange] = {}
     """For each field, the range of dates to keep."""
     ids: list[str] | None = None
     exclude_ids: list[str] = []
     exclude_selections: list[str] = []
     exclude_samples: list[str] = []
+    imports: list[str] | None = None
+    """Only the documents that these imports added."""
+    coded: dict[str, Annotated[list[CodeWord], Field(min_length=1)]] = {}
+    """For each review's ID, the codes to keep."""
+    ledger_positions: dict[str, Annotated[int, Field(ge=0)]] = {}
+    """For reviews in `coded`, take the labels as they stood then. Results record the positions they used."""
+
+    @model_validator(mode="after")
+    def _positions_are_of_coded(self) -> Self:
+        if self.ledger_positions.keys() - self.coded.keys():
+            raise ValueError("`ledger_positions` names a review that `coded` does not")
+        return self
 
 
 class DownloadOptions(Body):

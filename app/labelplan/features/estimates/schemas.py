@@ -1,3 +1,4 @@
+from labelplan.certification.scopes import DisclosedScope
 from labelplan.features.calc.schemas import Claim
 from labelplan.features.samples.schemas import SampleStratum
 from labelplan.kit.schemas import Body, OpenRate, ResponseModel
@@ -47,6 +48,8 @@ class EstimateResponse(Claim, Prevalence):
     stale: bool
     """True if the corpus has changed since the draw, or a label of the sample since `ledger_position`."""
     strata: list[StratumEstimate]
+    scope: DisclosedScope | None
+    """Null unless the review has had one. `population` and `size` count only the documents in it."""
     simultaneous: bool
     richest: list[str]
     """The strata estimated above the whole, by their lower limits. Empty until the sample is complete."""

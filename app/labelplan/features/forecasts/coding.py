@@ -35,7 +35,7 @@ def dry_spell(db: Session, review: Review, corpus_version: int, labels: Labels) 
         asked = batch.provenance["parameters"]
         if asked["goal"] == "find" and asked["basis"] in ("model", "platform") and "population" not in asked:
             ids = batch.ids + ids
-    codes = labels.codes_of(ids)[::-1]
+    codes = labels.codes_of(list(dict.fromkeys(reversed(ids))))
     return int((codes[np.cumsum(codes == Code.POSITIVE) == 0] == Code.NEGATIVE).sum())
 
 

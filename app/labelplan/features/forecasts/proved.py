@@ -8,13 +8,14 @@ from labelplan.features.forecasts.schemas import Proved
 from labelplan.features.labels.codes import Code
 from labelplan.features.labels.ledger import overturned_since
 from labelplan.features.proofs import service as proofs
+from labelplan.features.reviews.scopes import changed_since
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.reviews import Review
 from labelplan.tables.validations import Validation
 
 
 def proved_recall(db: Session, blobs: Blobs, corpus: Corpus, review: Review) -> Proved | None:
-    """A validation counts only while the corpus and the production that it judged stand."""
+    """A validation counts only while the corpus, the scope and the production that it judged stand."""
     claims = []
     if proof := proofs.current(db, blobs, review):
         url = f"{review.url}/proof"
@@ -22,7 +23,7 @@ def proved_recall(db: Session, blobs: Blobs, corpus: Corpus, review: Review) -> 
     of_version = (Validation.review_id == review.id) & (Validation.corpus_version == corpus.version)
     for validation in db.scalars(select(Validation).where(of_version)).all():
         verdict, terms = validation.verdict or {}, validation.protocol
-        if verdict.get("status") != "passed":
+        if verdict.get("status") != "passed" or changed_since(db, review, validation.created_at):
             continue
         withdrawn = overturned_since(db, review, validation.ledger_position).ids_with(Code.POSITIVE)
         if set(withdrawn) <= set(verdict["wrongly_produced"]):

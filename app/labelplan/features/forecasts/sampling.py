@@ -10,11 +10,13 @@ from sqlalchemy.orm import Session
 
 from labelplan.core.blobs import Blobs
 from labelplan.errors import InvalidInput
-from labelplan.features.corpora.removed import removed_ids
-from labelplan.features.labels.codes import Code, Labels
+from labelplan.features.corpora.snapshot import open_snapshot
+from labelplan.features.labels.codes import Code, Labels, is_among
 from labelplan.features.labels.ledger import current_labels, labels_at_time
 from labelplan.features.reviews.controls import control_ids, control_samples
+from labelplan.features.reviews.scopes import rows_in_scope
 from labelplan.features.samples.frames import frame_of
+from labelplan.features.samples.parts import SamplePart, part_among, whole
 from labelplan.features.scores.lookup import scores_from
 from labelplan.features.scores.service import check_rankable
 from labelplan.tables.corpora import Corpus
@@ -30,9 +32,12 @@ _FEWEST_TRAINED = 2
 @dataclass(frozen=True)
 class Basis:
     labels: Labels
+    """Only those in scope are here."""
     sample: Sample
+    part: SamplePart
+    """It is what the sample has in scope. Removed documents are not."""
     relevant: NDArray[np.bool_]
-    """It has one value for each of the sample's IDs."""
+    """It has one value for each of the part's IDs."""
     uncovered: int
     platform_scores: ScoreSet | None
     """They are used only with a control set, since the platform may have trained on any other sample."""
@@ -42,61 +47,64 @@ class Basis:
 
 def basis_of(db: Session, blobs: Blobs, corpus: Corpus, review: Review, sample_id: str | None) -> Basis:
     """Refuse, saying what to do, where the review has nothing to forecast from."""
+    snapshot = open_snapshot(db, blobs, corpus.id, corpus.version)
+    in_scope = snapshot.ids.take(rows_in_scope(db, review, snapshot))
     labels = current_labels(db, review)
+    labels = labels.keep(is_among(labels.ids, in_scope))
     controls = control_samples(db, review)
     theirs = scores_from(db, review, "platform")
     of_corpus = select(Sample).where(Sample.corpus_id == corpus.id).order_by(Sample.size.desc(), Sample.id)
     samples = [each for each in db.scalars(of_corpus) if sample_id in (None, each.id)]
     if theirs:
         samples.sort(key=lambda each: each not in controls)
-    sample, uncovered = _first_usable(db, blobs, corpus, labels, samples, named=sample_id is not None)
-    used = theirs if sample.id in {each.id for each in controls} else None
+    sample, part, uncovered = _first_usable(
+        blobs, corpus, in_scope, labels, samples, named=sample_id is not None
+    )
+    used = theirs if sample in controls else None
     if used is None:
         try:
             _check_model(db, corpus, review, labels)
         except InvalidInput as lack:
             remedy = f" To forecast a platform's scores, name a control set: POST {review.url}/control-sets."
             raise InvalidInput(lack.detail + remedy * bool(theirs)) from None
-    elif not review.positive:
+    elif not (labels.codes == Code.POSITIVE).any():
         raise InvalidInput("No document is coded relevant yet. Review a batch, then ask again.")
-    relevant = labels.codes_of(sample.ids) == Code.POSITIVE
-    return Basis(labels, sample, relevant, uncovered, used, theirs.id if theirs else None)
+    relevant = labels.codes_of(part.ids) == Code.POSITIVE
+    return Basis(labels, sample, part, relevant, uncovered, used, theirs.id if theirs else None)
 
 
 def _first_usable(
-    db: Session, blobs: Blobs, corpus: Corpus, labels: Labels, samples: list[Sample], *, named: bool
-) -> tuple[Sample, int]:
-    draw = f"Draw one from the whole corpus with POST /v1/corpora/{corpus.id}/samples, and label all of it."
-    unread, faults = corpus.document_count - len(labels), []
-    for drawn in samples:
-        removed = removed_ids(db, corpus.id, drawn.corpus_version)
-        sample = _without(drawn, removed) if removed else drawn
-        if not sample.size:
+    blobs: Blobs, corpus: Corpus, in_scope: pa.Array, labels: Labels, samples: list[Sample], *, named: bool
+) -> tuple[Sample, SamplePart, int]:
+    route = f"POST /v1/corpora/{corpus.id}/samples"
+    draw = f"Draw one from the whole corpus, or the review's scope, with {route}, and label all of it."
+    unread, faults = len(in_scope) - len(labels), []
+    for sample in samples:
+        is_whole = sample.corpus_version == corpus.version and sample.population_size == corpus.document_count
+        if is_whole and len(in_scope) == corpus.document_count:
+            part = whole(sample)
+        else:
+            part = part_among(blobs, sample, in_scope)
+        if not part.ids:
             continue
         uncovered = 0
-        if removed or sample.population_size < corpus.document_count:
-            frame = [each for each in frame_of(blobs, sample).ids if each not in removed]
-            uncovered = unread - _unlabeled(labels, frame)
-        missing = _unlabeled(labels, sample.ids)
+        if part.population < len(in_scope):
+            covered = part_among(blobs, sample, labels.ids).population
+            uncovered = unread - (part.population - covered)
+        missing = _unlabeled(labels, part.ids)
         if uncovered > _MOST_UNCOVERED * unread:
             fault = f"was drawn from a population without {uncovered:,} of the {unread:,} unread documents"
-            faults.append((np.inf, f"Sample {sample.id} {fault}. {draw}"))
+            top_up = f'If they are a new volume, send {{"extends": "{sample.id}"}} to {route}.'
+            is_old = sample.corpus_version < corpus.version
+            faults.append((np.inf, f"Sample {sample.id} {fault}. {top_up if is_old else draw}"))
         elif missing:
-            fault = f"has no label yet for {missing:,} of its {sample.size:,} documents"
+            fault = f"has no label yet for {missing:,} of its {len(part.ids):,} documents"
             faults.append((missing, f"Sample {sample.id} {fault}. Label them, then ask again."))
         else:
-            return sample, uncovered
+            return sample, part, uncovered
     nearest = min(faults)[1] if faults else draw
     need = "A forecast needs a fully labelled random sample, because labels from ranked batches are biased."
     raise InvalidInput(f"{'sample_id:' if named else need} {nearest}")
-
-
-def _without(sample: Sample, removed: set[str]) -> Sample:
-    """What is left of a random sample is one of the documents that are left. This copy is never stored."""
-    kept = [place for place, each in enumerate(sample.ids) if each not in removed]
-    columns = {column.key: getattr(sample, column.key) for column in Sample.__table__.columns}
-    left = {name: [columns[name][place] for place in kept] for name in ("ids", "stratum_of")}
-    return Sample(**columns | left | {"size": len(kept)})
 
 
 def since_draw(db: Session, blobs: Blobs, review: Review, basis: Basis) -> tuple[NDArray[np.bool_], int]:
@@ -110,7 +118,7 @@ def since_draw(db: Session, blobs: Blobs, review: Review, basis: Basis) -> tuple
     before = labels_at_time(db, review, drawn_at)
     population = pa.array(frame_of(blobs, sample).ids, pa.string())
     found = basis.labels.codes_of(population)[before.codes_of(population) == Code.UNCODED] == Code.POSITIVE
-    return before.codes_of(sample.ids) == Code.UNCODED, int(found.sum())
+    return before.codes_of(basis.part.ids) == Code.UNCODED, int(found.sum())
 
 
 def _unlabeled(labels: Labels, ids: list[str]) -> int:

@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from labelplan.certification.scopes import DisclosedScope
 from labelplan.features.calc.learning import LearningCurveResponse
 from labelplan.features.calc.lift import LiftBand
 from labelplan.features.calc.schemas import Question, RateFields
@@ -207,6 +208,7 @@ class ForecastSummary(ResponseModel):
 
 
 class ForecastResponse(ForecastResult, ForecastSummary):
+    scope: DisclosedScope | None = None
     request: ForecastRequest
     method: str
     guarantee: Literal["approximate"] = "approximate"

@@ -9,6 +9,7 @@ from labelplan.features.forecasts.sampling import basis_of
 from labelplan.features.forecasts.schemas import ForecastRequest, ForecastResponse, ForecastSummary
 from labelplan.features.reviews.attempts import declared
 from labelplan.features.reviews.ranking import submit_ranking
+from labelplan.features.reviews.scopes import changed_since
 from labelplan.jobs.schemas import JobResponse
 from labelplan.stats import confidence_per_attempt
 from labelplan.stats.certification import check_power
@@ -43,6 +44,8 @@ def summarize(call: Call, forecast: Forecast) -> ForecastSummary:
         reasons.append(f"Labels have been added, changed or withdrawn since: {changes:,} in all.")
     if call.get(Corpus, forecast.corpus_id).version != forecast.corpus_version:
         reasons.append("Documents have been added or replaced since.")
+    if changed_since(call.db, review, forecast.created_at):
+        reasons.append("The review's scope, or labels that it follows, have changed since.")
     if platform_scores_id(call.db, review) != forecast.platform_scores_id:
         reasons.append("A platform's scores have been added, replaced or dropped since.")
     return ForecastSummary(

@@ -6,8 +6,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from labelplan.features.corpora.removed import removed_ids
+from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.labels import ledger
-from labelplan.features.labels.codes import Code, Codes, Labels
+from labelplan.features.labels.codes import Code, Codes, Labels, is_among
+from labelplan.features.labels.copies import labels_of_copies
 from labelplan.features.labels.lines import Lines
 from labelplan.features.labels.schemas import Cause, EntrySummary
 from labelplan.tables.base import lock
@@ -39,7 +41,22 @@ def withdraw(db: Session, review: Review, ids: pa.Array, removal_id: str, key_id
     _amend(db, review, labels, np.zeros_like(labels.codes), Cause(kind="removed", id=removal_id), key_id)
 
 
-def sample_codes(db: Session, review: Review, sample: Sample, position: int | None = None) -> Codes:
+def label_copies(db: Session, review: Review, snapshot: Snapshot, cause_id: str, key_id: str) -> None:
+    """Gives unlabelled documents the label of their copies, as when a new volume repeats an old text."""
+    lock(db, review)
+    lines = ledger.read_lines(db, review)
+    labels = lines.outcome()
+    labels = labels.keep(labels.codes != Code.UNCODED)
+    # A label that was given to an earlier text says nothing of the copies of the new one.
+    is_outdated = is_among(labels.ids, pa.array(list(reopened_ids(lines)), pa.string()))
+    copies = labels_of_copies(snapshot, labels.keep(~is_outdated))
+    copies = copies.keep(labels.codes_of(copies.ids) == Code.UNCODED)
+    none = np.zeros_like(copies.codes)
+    added = Lines(copies.ids, none, copies.codes, none.astype(bool), copies.final, copies.reviewers)
+    _store(db, review, added, Cause(kind="copied", id=cause_id), key_id)
+
+
+def sample_labels(db: Session, review: Review, sample: Sample, position: int | None = None) -> Labels:
     """A removed document counts in its sample with its last code, or as neutral if it had none."""
     lines = ledger.read_lines(db, review, 0, position)
     ids = pa.array(sample.ids, pa.string())
@@ -50,7 +67,7 @@ def sample_codes(db: Session, review: Review, sample: Sample, position: int | No
         _, last = lines.first_and_last()
         earlier = Labels.build(lines.ids.take(last), lines.before[last]).codes_of(ids)
         codes[is_gone] = np.where(earlier == Code.UNCODED, Code.NEUTRAL, earlier)[is_gone]
-    return codes
+    return Labels.build(ids, codes)
 
 
 def _labels(db: Session, review: Review, ids: pa.Array) -> Labels:
@@ -59,14 +76,19 @@ def _labels(db: Session, review: Review, ids: pa.Array) -> Labels:
 
 
 def _amend(db: Session, review: Review, old: Labels, codes: Codes, cause: Cause, key_id: str) -> None:
-    if not len(old):
-        return
     lines = Lines(old.ids, old.codes, codes, old.final, np.zeros(len(old), bool), old.reviewers)
-    cleared = int((codes == Code.UNCODED).sum())
+    _store(db, review, lines, cause, key_id)
+
+
+def _store(db: Session, review: Review, lines: Lines, cause: Cause, key_id: str) -> None:
+    if not len(lines.ids):
+        return
+    added = int((lines.before == Code.UNCODED).sum())
+    cleared = int((lines.after == Code.UNCODED).sum())
     summary = EntrySummary(
-        received=len(old),
-        added=0,
-        changed=len(old) - cleared,
+        received=len(lines.ids),
+        added=added,
+        changed=len(lines.ids) - added - cleared,
         cleared=cleared,
         unchanged=0,
         blank=0,

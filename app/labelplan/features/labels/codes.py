@@ -55,6 +55,14 @@ class Labels:
             return self
         return Labels(self.ids.filter(mask), self.codes[mask], self.final[mask], self.reviewers[mask])
 
+    def followed_by(self, others: "Labels") -> "Labels":
+        return Labels(
+            pa.concat_arrays([self.ids, others.ids.cast(self.ids.type)]),
+            np.append(self.codes, others.codes),
+            np.append(self.final, others.final),
+            np.append(self.reviewers, others.reviewers),
+        )
+
     def ids_with(self, *codes: Code) -> list[str]:
         return list(self.ids.filter(np.isin(self.codes, codes)).to_pylist())
 

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from labelplan.errors import InvalidInput
-from labelplan.features.labels.codes import Code, Labels, tally
+from labelplan.features.corpora.snapshot import Snapshot
+from labelplan.features.labels.codes import Code, Labels, spelling, tally
+from labelplan.features.labels.copies import labels_of_copies
 from labelplan.features.labels.lines import PACKED, Lines, pack, unpack
 from labelplan.features.labels.reading import Received
 from labelplan.features.labels.schemas import EntrySummary, LabelCounts
@@ -63,45 +66,58 @@ class Comparison:
     """It holds the labels that a request's documents had at one position: the slow part of a write."""
 
     received: Received
+    labels: Labels
+    """These are the received labels, and then any that they pass on to copies."""
     before: Labels
     position: int
 
 
-def compare(db: Session, review: Review, received: Received) -> Comparison:
-    before = read_lines(db, review).outcome().of(received.labels.ids)
-    return Comparison(received, before, review.ledger_position)
+def compare(db: Session, review: Review, received: Received, snapshot: Snapshot) -> Comparison:
+    labels = received.labels
+    if review.share_labels_with_copies:
+        labels = labels.followed_by(labels_of_copies(snapshot, labels))
+    return Comparison(
+        received, labels, read_lines(db, review).outcome().of(labels.ids), review.ledger_position
+    )
 
 
 def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> LedgerEntry:
     """A first-pass label never replaces a final one. Each final label is a line, since each is a reading."""
     received = comparison.received
-    new = received.labels
+    new = comparison.labels
     old = comparison.before
     lock(db, review)
     if review.ledger_position > comparison.position:
         old = old.updated(read_lines(db, review, comparison.position).outcome())
 
+    is_read = np.arange(len(new)) < len(received.labels)
     is_protected = old.final & ~new.final
     is_coded = new.codes != Code.UNCODED
     differs = (old.codes != new.codes) & ~is_protected
     by_another = (new.reviewers != "") & (new.reviewers != old.reviewers)
-    is_confirmed = (old.codes == new.codes) & is_coded & (new.final | by_another) & ~is_protected
-    is_refused = is_protected & (old.codes != new.codes)
+    is_confirmed = (old.codes == new.codes) & is_coded & (new.final | by_another) & ~is_protected & is_read
+    is_refused = is_protected & (old.codes != new.codes) & is_read
+    is_copied = ~is_read & (differs | (new.final & is_coded & ~old.final))
+    differs &= is_read
     lines = Lines(new.ids, old.codes, new.codes, old.final, new.final & is_coded, new.reviewers)
-    lines = lines.keep(differs | is_confirmed)
+    lines = lines.keep(differs | is_confirmed | is_copied)
+    if not received.dry_run:
+        known = {spelling(value) for values in review.coding.values() for value in values}
+        review.used_values = sorted({*review.used_values, *(received.values & known)})
 
-    added = int((lines.before == Code.UNCODED).sum())
-    cleared = int((lines.after == Code.UNCODED).sum())
+    added = int((differs & (old.codes == Code.UNCODED)).sum())
+    cleared = int((differs & ~is_coded).sum())
     summary = EntrySummary(
-        received=len(new) + received.blank + received.repeated,
+        received=len(received.labels) + received.blank + received.repeated,
         added=added,
         changed=int(differs.sum()) - added - cleared,
         cleared=cleared,
         confirmed=int(is_confirmed.sum()),
         protected=int(is_refused.sum()),
-        unchanged=len(new) - len(lines.ids) - int(is_refused.sum()),
+        unchanged=int((is_read & ~differs & ~is_confirmed & ~is_refused).sum()),
         blank=received.blank,
         repeated=received.repeated,
+        copies=int(is_copied.sum()),
         read=received.read,
         final=bool(new.final.any()),
         dry_run=received.dry_run,

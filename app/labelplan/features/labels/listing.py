@@ -114,8 +114,7 @@ def _cursor(call: Call, review: Review, paging: PageRequest) -> tuple[int, int]:
     return position, start
 
 
-def download_coded(call: Call, review: Review, query: IdsQuery) -> Response:
-    among = snapshot_of(call, call.get(Corpus, review.corpus_id)).ids
+def download_coded(call: Call, review: Review, among: pa.Array, query: IdsQuery) -> Response:
     if query.sample_id:
         drawn = pa.array(sample_for(call, review, query.sample_id).ids, pa.string())
         among = drawn.filter(is_among(drawn, among))

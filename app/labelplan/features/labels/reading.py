@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from labelplan.features.labels.codes import UNKNOWN, WORDS, Code, Labels, codes_of_values, tally
+from labelplan.features.labels.codes import UNKNOWN, WORDS, Code, Labels, codes_of_values, spelling, tally
 from labelplan.features.labels.columns import Question
 from labelplan.features.labels.pairs import Known, Pairs, read_columns
 from labelplan.features.labels.schemas import LabelCounts, LabelOptions, LabelsRequest, OverlayOptions
@@ -30,6 +30,8 @@ class Received:
     repeated: int = 0
     dry_run: bool = False
     file: Json | None = None
+    values: frozenset[str] = frozenset()
+    """These are the `spelling`s of the coding values that were read."""
 
     @property
     def read(self) -> LabelCounts:
@@ -78,4 +80,6 @@ def _decode(
     named = np.array(names, object)[encoded.indices.to_numpy()]
     distinct = Labels(pairs.ids, codes, np.full(len(codes), options.final), named).keep(is_counted)
     labels = distinct if options.blank_clears else distinct.keep(distinct.codes != Code.UNCODED)
-    return Received(labels, len(distinct) - len(labels), len(codes) - len(distinct), options.dry_run)
+    used = frozenset(map(spelling, pairs.values.unique().to_pylist()))
+    blank = len(distinct) - len(labels)
+    return Received(labels, blank, len(codes) - len(distinct), options.dry_run, values=used)

@@ -3,14 +3,12 @@ from typing import Annotated, Any
 from fastapi import Query, Response
 
 from labelplan.errors import NotFound
-from labelplan.features.corpora.downloads import ID_FORMATS
 from labelplan.features.labels import listing, service
 from labelplan.features.labels.codes import Word
 from labelplan.features.labels.schemas import (
     CurrentLabel,
     EntryResponse,
     ExportQuery,
-    IdsQuery,
     LabelsRequest,
     LedgerLine,
     OverlayOptions,
@@ -63,12 +61,6 @@ def list_labels(
 def export_labels(call: Caller, review_id: str, query: Annotated[ExportQuery, Query()]) -> Response:
     """Every present label as a load file, with its value, tier and reviewer."""
     return listing.export_labels(call, call.get(Review, review_id), query)
-
-
-@router.get("/reviews/{review_id}/ids", responses=ID_FORMATS)
-def download_coded_ids(call: Caller, review_id: str, query: Annotated[IdsQuery, Query()]) -> Response:
-    """All the IDs that have one code: by default, the documents found."""
-    return listing.download_coded(call, call.get(Review, review_id), query)
 
 
 @router.get("/reviews/{review_id}/history")

@@ -95,9 +95,9 @@ class LabelCounts(ResponseModel):
 
 
 class Cause(ResponseModel):
-    kind: Literal["text_changed", "removed"]
+    kind: Literal["text_changed", "removed", "copied"]
     id: str
-    """Of the import or the removal."""
+    """Of the import, the removal, or the review when it began to share labels with copies."""
 
 
 class EntrySummary(ResponseModel):
@@ -116,6 +116,8 @@ class EntrySummary(ResponseModel):
     """Rows without a value, which changed nothing."""
     repeated: int
     """Further rows of an ID."""
+    copies: int = 0
+    """Beyond those, the labels that were passed on to exact copies."""
     read: LabelCounts | None = None
     """What the request's values were taken to mean. Null in entries of release 1.0.0."""
     final: bool = False

@@ -18,7 +18,7 @@ from labelplan.tables.reviews import Review
 def add_labels(call: Call, review: Review, request: LabelsRequest) -> EntryResponse:
     refuse_while_loading(call.db, review, OverlayParams.kind)
     snapshot = snapshot_of(call, call.get(Corpus, review.corpus_id))
-    comparison = ledger.compare(call.db, review, read_json(request, review, Known(snapshot.ids)))
+    comparison = ledger.compare(call.db, review, read_json(request, review, Known(snapshot.ids)), snapshot)
     entry = ledger.append(call.db, review, comparison, call.key_id)
     refuse_if_overtaken(call.db, snapshot)
     return describe(entry)

@@ -21,16 +21,12 @@ from labelplan.features.labels.ledger import read_lines
 from labelplan.features.labels.lines import Lines
 from labelplan.features.proofs.files import exposure_now
 from labelplan.features.proofs.readings import ReadRound, read_rounds
+from labelplan.features.reviews.scopes import rows_in_scope
 from labelplan.tables.batches import Batch
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.proofs import Proof, Round
 from labelplan.tables.reviews import Review
 from labelplan.tables.selections import Selection
-
-
-def rows_in_scope(db: Session, review: Review, snapshot: Snapshot) -> Rows:
-    """The documents that the proof's claims are about, ascending."""
-    return np.arange(len(snapshot))
 
 
 def find_proof(db: Session, review: Review) -> Proof | None:

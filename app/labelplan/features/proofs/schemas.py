@@ -34,6 +34,8 @@ class ProofView(Body):
     """A field, such as `custodian`, for whose values to give limits too."""
     ledger_position: int | None = Field(default=None, ge=0)
     """Also judge the coding as it stood then, such as a vendor's."""
+    include_family: bool = False
+    """Also judge the production with its families in scope, as it is handed over."""
 
 
 class ReportView(ProofView):

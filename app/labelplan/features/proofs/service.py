@@ -18,11 +18,14 @@ from labelplan.certification.proof.schemas import (
     Range,
     Remaining,
     TermsChange,
+    WithFamilies,
 )
 from labelplan.certification.removals import with_removals
+from labelplan.certification.scopes import with_scope
 from labelplan.core.blobs import Blobs
 from labelplan.core.call import Call
 from labelplan.errors import Conflict
+from labelplan.features.corpora.families import in_families_of
 from labelplan.features.corpora.fields import field_name
 from labelplan.features.corpora.snapshot import Rows
 from labelplan.features.labels.codes import Code
@@ -31,6 +34,7 @@ from labelplan.features.proofs.disclosures import cautions, disclose
 from labelplan.features.proofs.groups import rows_by_value
 from labelplan.features.proofs.record import ProofRecord, find_proof
 from labelplan.features.proofs.schemas import ProofRequest, ProofView
+from labelplan.features.reviews.scopes import disclosed_scope
 from labelplan.tables.base import lock, now
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.proofs import Proof, Round
@@ -68,7 +72,8 @@ def current(db: Session, blobs: Blobs, review: Review) -> ProofResponse | None:
 def describe(db: Session, record: ProofRecord, view: ProofView | None = None) -> ProofResponse:
     review, disclosed = record.review, disclose(db, record)
     claim = record.claim(disclosed.tests, record.chances)
-    claim.statement = with_removals(claim.statement, disclosed.removals, review.id)
+    scope = disclosed_scope(db, review, record.snapshot, record.scope)
+    claim.statement = with_removals(with_scope(claim.statement, scope), disclosed.removals, review.id)
     response = ProofResponse(
         **dict(record.terms),
         **dict(claim),
@@ -80,6 +85,7 @@ def describe(db: Session, record: ProofRecord, view: ProofView | None = None) ->
         costs=LabelCosts(**record.proof.costs) if record.proof.costs else None,
         cautions=cautions(record, claim, disclosed),
         disclosures=disclosed,
+        scope=scope,
         rounds_counted=len(record.position.rounds),
         open_round=_open_round(record),
         history=_history(record, claim),
@@ -107,6 +113,12 @@ def _add_views(db: Session, record: ProofRecord, view: ProofView, response: Proo
         field = field_name(db.get_one(Corpus, response.corpus_id).fields, view.by, "by")
         values = rows_by_value(record.snapshot, field, record.scope)
     response.groups = by_value(record.position.produced)
+    if view.include_family:
+        handed_over = in_families_of(record.snapshot, record.position.produced & record.position.in_scope)
+        whole = claims.production(record.terms, record.evidence, handed_over, record.scope, record.chances)
+        statement = with_scope(claims.about_families(record.terms, whole, response.produced), response.scope)
+        statement = with_removals(statement, response.disclosures.removals, response.review_id)
+        response.with_families = WithFamilies(**dict(whole), statement=statement)
     if view.ledger_position is not None:
         then = current_labels(db, record.review, position_at(db, record.review, view.ledger_position))
         produced = then.codes_of(record.snapshot.ids) == Code.POSITIVE

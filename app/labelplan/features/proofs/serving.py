@@ -31,7 +31,7 @@ def refuse_if_done(record: ProofRecord) -> None:
     if claim.status == "proved":
         raise Conflict(f"The target is proved. To go on, raise it with PUT {record.review.url}/proof.")
     if not claim.documents:
-        raise Conflict("There are no documents to serve. Import some.")
+        raise Conflict("There are no documents to serve. Import some, or widen the scope.")
     if claim.final_labels == claim.documents and not record.open_round:
         raise _blocked(claim.neutral)
 

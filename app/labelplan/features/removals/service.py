@@ -3,12 +3,12 @@ from sqlalchemy.orm import Session
 
 from labelplan.core.call import Call
 from labelplan.errors import InvalidInput
-from labelplan.features.corpora.populations import resolve
 from labelplan.features.corpora.removed import disclosed, removed_ids
 from labelplan.features.corpora.schemas import Population
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.corpora.snapshot import Rows, Snapshot
 from labelplan.features.imports.params import corpus_lane
+from labelplan.features.populations.rows import pinned, resolve
 from labelplan.features.removals.params import RemovalParams
 from labelplan.features.removals.schemas import RemovalRequest, RemovalResponse
 from labelplan.jobs import service as jobs
@@ -20,6 +20,7 @@ from labelplan.tables.removals import Removal
 
 def start_removal(call: Call, corpus: Corpus, request: RemovalRequest) -> JobResponse:
     """While an earlier import is open, only the job can tell which documents are meant."""
+    request.population = pinned(call.db, corpus.id, request.population)
     waiting = select(Job.id).where(Job.lane == corpus_lane(corpus.id), Job.status.in_(OPEN))
     if call.db.scalar(waiting.limit(1)) is None:
         call.db.refresh(corpus)

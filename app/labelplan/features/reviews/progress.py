@@ -1,15 +1,16 @@
 """How far a review has come."""
 
 import numpy as np
+import pyarrow as pa
 from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
 from labelplan.core.call import Call
-from labelplan.features.labels.codes import Code, tally
+from labelplan.features.labels.codes import Code, is_among, tally
 from labelplan.features.labels.ledger import current_labels
 from labelplan.features.reviews.controls import control_samples
 from labelplan.features.reviews.schemas import Gain, ProgressResponse, SampleProgress
-from labelplan.features.reviews.service import counts_of
+from labelplan.features.reviews.service import counts_of, ids_in_scope
 from labelplan.tables.reviews import Review
 from labelplan.tables.samples import Sample
 
@@ -19,6 +20,9 @@ _RECENT = 200
 
 def progress(call: Call, review: Review) -> ProgressResponse:
     labels = current_labels(call.db, review)
+    if review.scope_count:
+        in_scope = ids_in_scope(call, review)
+        labels = labels.keep(is_among(labels.ids, in_scope))
     found = np.append(0, np.cumsum(labels.codes == Code.POSITIVE))
     reads = np.unique(np.linspace(0, len(labels), _POINTS).round().astype(int))
     recent = min(_RECENT, len(labels))
@@ -26,13 +30,15 @@ def progress(call: Call, review: Review) -> ProgressResponse:
     of_corpus = select(Sample).where(Sample.corpus_id == review.corpus_id).options(undefer(Sample.ids))
     samples = []
     for sample in call.db.scalars(of_corpus.order_by(Sample.id.desc())):
-        counts = tally(labels.codes_of(sample.ids))
+        ids = pa.array(sample.ids, pa.string())
+        ids = ids.filter(is_among(ids, in_scope)) if review.scope_count else ids
+        counts = tally(labels.codes_of(ids))
         samples.append(
             SampleProgress(
                 sample_id=sample.id,
                 name=sample.provenance["name"],
-                size=sample.size,
-                labeled=sample.size - counts[Code.UNCODED],
+                size=len(ids),
+                labeled=len(ids) - counts[Code.UNCODED],
                 positive=counts[Code.POSITIVE],
                 control=sample in controls,
             )

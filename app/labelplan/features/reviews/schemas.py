@@ -1,8 +1,10 @@
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
+from labelplan.certification.scopes import ScopeChange
+from labelplan.features.corpora.schemas import ExternalId, Population
 from labelplan.features.labels.schemas import USUAL_CODING, Coding, LabelCounts
 from labelplan.kit.schemas import Body, Name, ResponseModel, example
 
@@ -20,14 +22,44 @@ class ReviewRequest(Body):
     for neither."""
     coding: Coding | None = Field(default=None, examples=[USUAL_CODING.model_dump()])
     """Replaces the usual coding values."""
+    external_id: ExternalId = None
+    population: Population | None = None
+    """Its scope: batches, estimates, forecasts, the proof and validations cover only these documents."""
+    reading: Population | None = None
+    """Ranked batches serve only these, such as the hits of search terms. Claims still cover the scope."""
+    share_labels_with_copies: bool = False
+    """Whether one label codes all exact copies of a text, of which batches then serve one."""
+
+
+class ReviewChange(Body):
+    """What is left out stays as it is. Null clears `external_id`, `population` or `reading`."""
+
+    model_config = example({"name": "Responsive to request 4"})
+
+    name: Name | None = None
+    external_id: ExternalId = None
+    population: Population | None = None
+    reading: Population | None = None
+    reason: str | None = Field(default=None, max_length=500)
+    """Why `population` or `reading` changes. It is kept, and printed in reports."""
+    share_labels_with_copies: bool | None = None
+
+
+class ScopeResponse(ScopeChange):
+    population: dict[str, Any]
+    reading: dict[str, Any]
+    key_id: str
 
 
 class ReviewCounts(LabelCounts):
+    """They count the documents in scope."""
+
     labeled: int
     final: int
     """Of the labelled, those whose label is final."""
     unlabeled: int
     documents: int
+    outside_scope: int
 
 
 class ControlSetRequest(Body):
@@ -49,6 +81,11 @@ class ReviewResponse(ResponseModel):
     id: str
     corpus_id: str
     name: str
+    external_id: str | None
+    population: dict[str, Any]
+    """Its scope's conditions. With none, it covers the corpus."""
+    reading: dict[str, Any]
+    share_labels_with_copies: bool
     query: str | None
     representation: str | None
     coding: Coding

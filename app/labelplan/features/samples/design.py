@@ -45,7 +45,9 @@ def plan(strata: Sequence[Json], request: SampleRequest) -> Design:
         raise InvalidInput(f"size: the sample has {drawn:,} documents already. Give the new total.")
     allocation = request.allocation or Allocation(method="proportional")
     guesses = _guesses(strata, allocation, request.prevalence)
-    if len(strata) == 1:
+    if request.size is None and request.margin is None:
+        design = _topped_up(strata, guesses, allocation, request)
+    elif len(strata) == 1:
         design = _simple(population, guesses[0], request)
     else:
         design = _stratified(strata, guesses, allocation, request)
@@ -92,6 +94,24 @@ def _stratified(
         confidence=request.confidence,
     )
     return Design(allocated.sizes, allocated.expected_margin, allocated.simple_random_margin)
+
+
+def _topped_up(
+    strata: Sequence[Json], guesses: Sequence[float], allocation: Allocation, request: SampleRequest
+) -> Design:
+    """The new strata are sampled at the old ones' overall rate, and the old ones stay as they are."""
+    old = [each for each in strata if "size" in each]
+    if len(old) == len(strata):
+        raise InvalidInput("size: no document has joined the sample's population. Give `size` or `margin`.")
+    rate = sum(each["size"] for each in old) / sum(each["population"] for each in old)
+    sizes = [
+        each.get("size") or min(max(round(rate * each["population"]), allocation.minimum), each["population"])
+        for each in strata
+    ]
+    # With every stratum at its floor, the allocation has nothing left to choose but the margins.
+    fixed = [each | {"size": size} for each, size in zip(strata, sizes, strict=True)]
+    floorless = allocation.model_copy(update={"minimum": 1})
+    return _stratified(fixed, guesses, floorless, request.model_copy(update={"size": sum(sizes)}))
 
 
 def check_room(strata: int, fewest: int, request: SampleRequest) -> None:

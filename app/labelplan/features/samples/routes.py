@@ -41,6 +41,12 @@ def get_sample(call: Caller, sample_id: str) -> SampleResponse:
     return service.describe(call, call.get(Sample, sample_id))
 
 
+@router.post("/samples/{sample_id}/release")
+def release_sample(call: Caller, sample_id: str) -> SampleResponse:
+    """Let batches serve the sample's unread documents. It stays valid, and a control set stays held out."""
+    return service.describe(call, service.release(call, call.get(Sample, sample_id)))
+
+
 @router.get("/samples/{sample_id}/ids", responses=ID_FORMATS)
 def download_sample_ids(call: Caller, sample_id: str, options: Download) -> Response:
     """All the IDs, by hash. An extension's own follow those of the sample that it extends."""

@@ -85,7 +85,7 @@ class SampleRequest(Body):
     name: Name | None = None
     """What the sample is for, such as `control` or `test`."""
     size: Annotated[int, Field(ge=1, le=MAX_SIZE), Number] | None = None
-    """Give this or `margin`. With `extends`, it is the new total."""
+    """Give this or `margin`. With `extends` it is the new total; without it, new volumes get the old rate."""
     margin: OpenRate | None = None
     """The half-width that the overall interval should have."""
     confidence: OpenRate = 0.95
@@ -100,11 +100,14 @@ class SampleRequest(Body):
     allocation: AllocationOrMethod | None = None
     """`proportional` unless told."""
     extends: str | None = None
-    """A sample to enlarge. Its seed, frozen population and strata are kept."""
+    """A sample to enlarge. Its seed, strata and documents are kept."""
+    new_volumes: bool = True
+    """With `extends`: documents that have since come to meet its conditions join it, as new strata."""
 
     @model_validator(mode="after")
     def _is_sized(self) -> Self:
-        if (self.size is None) == (self.margin is None):
+        is_top_up = self.extends and self.size is None and self.margin is None
+        if (self.size is None) == (self.margin is None) and not is_top_up:
             raise ValueError("give exactly one of `size` and `margin`")
         return self
 
@@ -159,6 +162,7 @@ class SampleResponse(SampleProvenance):
     population_size: int
     strata: list[SampleStratum]
     """A simple sample has one."""
+    released_at: datetime | None
     rule: str
     ids_url: str
     population_url: str

@@ -5,9 +5,10 @@ from labelplan.core.call import Call
 from labelplan.errors import InvalidInput
 from labelplan.features.corpora.fields import field_name
 from labelplan.features.corpora.lookup import chain_of
-from labelplan.features.corpora.populations import resolve
+from labelplan.features.corpora.schemas import Population
 from labelplan.features.corpora.service import snapshot_of
-from labelplan.features.samples import design, draws, strata
+from labelplan.features.populations.rows import pinned, resolve
+from labelplan.features.samples import design, draws, strata, volumes
 from labelplan.features.samples.frames import frame_of
 from labelplan.features.samples.params import SampleParams
 from labelplan.features.samples.pilots import pilot_labels
@@ -25,7 +26,7 @@ from labelplan.http.downloads import attachment
 from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
 from labelplan.loadfiles.overlays import OverlayFormat, write_overlay
-from labelplan.tables.base import Json
+from labelplan.tables.base import Json, lock, now
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.samples import Draw, Sample
 
@@ -39,8 +40,11 @@ def start_sample(call: Call, corpus: Corpus, request: SampleRequest) -> JobRespo
         if request.allocation is None and (inherited := extended.provenance["allocation"]):
             # With the guesses as they were: the sample's own labels must not steer it unasked.
             request.allocation = Allocation(**inherited | {"review": None})
-        design.plan(extended.strata, request)
+        request.population = pinned(call.db, corpus.id, volumes.conditions_of(extended))
+        _, joining = volumes.newcomers(call.db, call.blobs, snapshot_of(call, corpus), extended, request)
+        design.plan([*extended.strata, *joining.strata], request)
     else:
+        request.population = pinned(call.db, corpus.id, request.population)
         _check_first_draw(call, corpus, request)
         if isinstance(request.stratify_by, ByClusters):
             needs = catalog.REPRESENTATIONS[request.stratify_by.representation or "lsa"]
@@ -99,17 +103,25 @@ def _extended(call: Call, corpus: Corpus, request: SampleRequest) -> Sample:
         wanted.field = field_name(corpus.fields, wanted.field, "stratify_by")
     given, frozen = as_given(request), named.provenance
     differs = {
-        "population": "population" in given and given["population"] != frozen["population"],
+        "population": request.population not in (Population(), volumes.conditions_of(named)),
         "stratify_by": not given.get("stratify_by", {}).items() <= (frozen["stratify_by"] or {}).items(),
         "disjoint": request.disjoint,
         "allocation": request.allocation and not frozen["stratify_by"],
     }
     for name in (name for name in differs if differs[name]):
         raise InvalidInput(
-            f"{name}: an extension keeps its sample's frozen population and strata. Leave `{name}` out, or "
-            "draw a new sample."
+            f"{name}: an extension keeps its sample's conditions and strata, and takes in new volumes by "
+            f"itself. Leave `{name}` out, or draw a new sample."
         )
     return chain_of(call.db, named)[-1]
+
+
+def release(call: Call, sample: Sample) -> Sample:
+    """An extension holds the documents of the sample that it extends, so they are released together."""
+    lock(call.db, sample)
+    for each in chain_of(call.db, sample):
+        each.released_at = each.released_at or now()
+    return sample
 
 
 def describe(call: Call, sample: Sample) -> SampleResponse:
@@ -117,6 +129,7 @@ def describe(call: Call, sample: Sample) -> SampleResponse:
     return SampleResponse(
         **{name: getattr(sample, name) for name in columns},
         stale=sample.corpus_version < call.get(Corpus, sample.corpus_id).version,
+        released_at=sample.released_at,
         rule=sample.rule,
         ids_url=f"{sample.url}/ids",
         population_url=f"{sample.url}/population",

@@ -42,6 +42,12 @@ def get_selection(call: Caller, selection_id: str) -> SelectionResponse:
     return service.describe(call, call.get(Selection, selection_id))
 
 
+@router.delete("/selections/{selection_id}", status_code=204)
+def delete_selection(call: Caller, selection_id: str) -> None:
+    """Remove a selection that is no batch, and that no other result's population names."""
+    service.delete_selection(call, call.get(Selection, selection_id))
+
+
 @router.get("/selections/{selection_id}/ids", responses=ID_FORMATS)
 def download_selection_ids(call: Caller, selection_id: str, options: Download) -> Response:
     """All the IDs, in pick order."""

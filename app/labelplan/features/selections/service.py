@@ -1,9 +1,10 @@
 import numpy as np
 
 from labelplan.core.call import Call
-from labelplan.errors import InvalidInput
-from labelplan.features.corpora.populations import resolve
+from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.corpora.service import snapshot_of
+from labelplan.features.populations.references import refuse_if_named
+from labelplan.features.populations.rows import pinned, resolve
 from labelplan.features.selections import catalog
 from labelplan.features.selections.feasibility import check_selection, repays_a_gpu
 from labelplan.features.selections.params import SelectionParams
@@ -19,11 +20,14 @@ from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
 from labelplan.jobs.workers import has_gpu, why_unavailable
 from labelplan.kit.schemas import seed_or_fresh
+from labelplan.tables.base import lock
+from labelplan.tables.batches import Batch
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.selections import Selection
 
 
 def start_selection(call: Call, corpus: Corpus, request: SelectionRequest) -> JobResponse:
+    request.population = pinned(call.db, corpus.id, request.population)
     snapshot = snapshot_of(call, corpus)
     population = resolve(call.db, snapshot, request.population)
     labeled = snapshot.rows_of(request.already_labeled, "already_labeled")
@@ -88,3 +92,14 @@ def list_methods(call: Call) -> Methods:
         ],
         unavailable=[Unavailable(name=name, reason=reason) for name, reason in reasons.items() if reason],
     )
+
+
+def delete_selection(call: Call, selection: Selection) -> None:
+    lock(call.db, selection)
+    if batch := call.db.get(Batch, selection.id):
+        raise Conflict(
+            "A batch is part of its review's record. To have its documents served again, release it: "
+            f"POST /v1/reviews/{batch.review_id}/batches/{batch.id}/release."
+        )
+    refuse_if_named(call.db, selection)
+    call.db.delete(selection)

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from labelplan.core.call import Call
 from labelplan.features.corpora.dates import NO_DATE, read_dates
 from labelplan.features.corpora.fields import field_name, fold, split_values
-from labelplan.features.corpora.populations import resolve
 from labelplan.features.corpora.schemas import Population
 from labelplan.features.corpora.service import snapshot_of
+from labelplan.features.populations.rows import resolve
 from labelplan.features.selections.schemas import Share, Spread
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.selections import Selection
@@ -25,7 +25,7 @@ def spread_of(call: Call, selection: Selection, asked: str) -> Spread:
     name = field_name(corpus.fields, asked, "field")
     snapshot = snapshot_of(call, corpus, selection.corpus_version)
     population = Population.model_validate(selection.provenance.get("parameters", {}).get("population", {}))
-    rows = resolve(call.db, snapshot, population)
+    rows = resolve(call.db, snapshot, population, stored=True)
     is_pick = np.isin(rows, snapshot.find(selection.ids))
 
     cells = pc.utf8_slice_codeunits(snapshot.field(name, rows), 0, 100 * _VALUE_CHARACTERS)

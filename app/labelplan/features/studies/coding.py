@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from sqlalchemy.orm import Session
 
 from labelplan.errors import InvalidInput
-from labelplan.features.corpora.fields import field_name, fold, holds_any, split_values
+from labelplan.features.corpora.fields import check_values, field_name, fold, holds_any, split_values
 from labelplan.features.corpora.parts import NO_TEXT
-from labelplan.features.corpora.populations import resolve
 from labelplan.features.corpora.snapshot import Rows, Snapshot
+from labelplan.features.populations.rows import resolve
 from labelplan.features.studies.schemas import StudyLeftOut, StudyRequest
 from labelplan.kit.hashing import hashed_order
 from labelplan.loadfiles import headers
@@ -78,7 +78,8 @@ def read_coding(db: Session, snapshot: Snapshot, request: StudyRequest) -> Codin
 
 def _classes(cells: pa.Array, is_blank: Mask, request: StudyRequest) -> tuple[Mask, Mask]:
     """A cell that lists a positive value is positive, whatever else it lists."""
-    positive = holds_any(cells, request.positive_values, "positive_values")
+    check_values(cells, request.positive_values, "positive_values")
+    positive = holds_any(cells, request.positive_values)
     if request.negative_values is None:
         return positive, ~is_blank
     both = set(fold(pa.array(request.positive_values)).to_pylist())
@@ -86,7 +87,8 @@ def _classes(cells: pa.Array, is_blank: Mask, request: StudyRequest) -> tuple[Ma
     if both:
         listed = headers.listing([value[:60] for value in sorted(both)[:5]])
         raise InvalidInput(f"negative_values: `positive_values` has {listed} too. Keep it in one list.")
-    return positive, holds_any(cells, request.negative_values, "negative_values")
+    check_values(cells, request.negative_values, "negative_values")
+    return positive, holds_any(cells, request.negative_values)
 
 
 def _commonest(cells: pa.Array) -> list[str]:

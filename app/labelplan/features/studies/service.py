@@ -4,6 +4,7 @@ from labelplan.core.call import Call
 from labelplan.errors import InvalidInput
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.corpora.snapshot import Snapshot
+from labelplan.features.populations.rows import pinned
 from labelplan.features.selections import feasibility
 from labelplan.features.selections.catalog import METHODS, REPRESENTATIONS
 from labelplan.features.selections.service import check_content
@@ -29,6 +30,7 @@ def start_study(call: Call, corpus: Corpus, request: StudyRequest) -> JobRespons
             "A study trains classifiers on texts, and the corpus has none. Import coded documents with their "
             "texts, and wait for that job to end."
         )
+    request.population = pinned(call.db, corpus.id, request.population)
     if request.methods == ["random"]:
         raise InvalidInput("methods: name a method to compare with `random`, which always runs.")
     names = request.representations or [call.settings.default_representation]

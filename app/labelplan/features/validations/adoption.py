@@ -42,7 +42,8 @@ def adopt(call: Call, validation: Validation, dry_run: bool) -> Adoption:
     is_decided = codes != Code.NEUTRAL
     is_news = ~is_adopted & (is_decided | (now.codes == Code.UNCODED))
     labels = Labels.build(ids, codes, is_decided, validation.id).keep(is_news & ~is_outdated & ~is_superseded)
-    comparison = ledger.compare(call.db, review, Received(labels, dry_run=dry_run))
+    snapshot = snapshot_of(call, call.get(Corpus, review.corpus_id))
+    comparison = ledger.compare(call.db, review, Received(labels, dry_run=dry_run), snapshot)
     entry = ledger.append(call.db, review, comparison, call.key_id)
     call.db.flush()
     return Adoption(

@@ -10,8 +10,6 @@ from labelplan.certification.validation.protocol import InheritedDraw, Validatio
 from labelplan.certification.validation.verdicts import Verdict, counts_of
 from labelplan.core.blobs import Blobs
 from labelplan.errors import Conflict
-from labelplan.features.labels.codes import Code
-from labelplan.features.labels.ledger import current_labels
 from labelplan.features.validations.files import FrozenSets
 from labelplan.features.validations.schemas import ValidationRequest
 from labelplan.stats.strata import total
@@ -37,12 +35,10 @@ def overlap(ours: Set[str], theirs: Set[str]) -> float:
     return shared / (len(ours) + len(theirs) - shared)
 
 
-def on_corpus(db: Session, blobs: Blobs, review: Review, position: int) -> list[Failure]:
+def on_corpus(db: Session, blobs: Blobs, review: Review, ours: Set[str]) -> list[Failure]:
+    """`ours` are the documents that the next draw counts as found."""
     of_corpus = select(Validation).where(Validation.corpus_id == review.corpus_id).order_by(Validation.id)
     failed = [each for each in db.scalars(of_corpus) if each.verdict and each.verdict["status"] == "failed"]
-    if not failed:
-        return []
-    ours = set(current_labels(db, review, position).ids_with(Code.POSITIVE))
     failures = []
     for each in failed:
         theirs = FrozenSets(blobs, each).produced()

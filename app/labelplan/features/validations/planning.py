@@ -29,8 +29,9 @@ def next_draw(
 ) -> tuple[SizedValidation, Population]:
     """Plan the next draw, for the review's coding at `position`."""
     confidence, attempts, draws = declared(db, review, request)
-    failed = failures.on_corpus(db, blobs, review, position)
     population = population_of(db, review, snapshot, position, request)
+    produced = population.produced
+    failed = failures.on_corpus(db, blobs, review, set(snapshot.ids_at(produced)))
     terms = ValidationTerms(
         **request.model_dump(
             include={"design", "target_recall", "target_precision", "sensitivity", "second_look"}
@@ -44,7 +45,11 @@ def next_draw(
     )
     failures.refuse_padding(failed, review, terms)
     known = evidence.latest_recall(db, blobs, review, snapshot, position)
-    return plan(terms, population.strata, request, known, evidence.latest_precision(db, review)), population
+    precision = evidence.latest_precision(db, review)
+    if population.family_members:
+        # The members that are not coded relevant are expected not to be.
+        precision = min(precision or 1, DEFAULT_PRECISION * (1 - population.family_members / len(produced)))
+    return plan(terms, population.strata, request, known, precision), population
 
 
 def plan(

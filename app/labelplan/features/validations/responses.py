@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import pyarrow as pa
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, undefer
 
@@ -21,8 +22,11 @@ from labelplan.core.blobs import Blobs
 from labelplan.core.call import Call
 from labelplan.features.corpora.origins import draws_elsewhere, restores_of
 from labelplan.features.corpora.removed import removals_of
+from labelplan.features.corpora.service import snapshot_of
+from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.labels import ledger
-from labelplan.features.labels.codes import Code
+from labelplan.features.labels.codes import Code, is_among
+from labelplan.features.reviews.scopes import changed_since, rows_in_scope
 from labelplan.features.validations.files import FrozenSets
 from labelplan.tables.base import Json
 from labelplan.tables.corpora import Corpus, Part
@@ -145,13 +149,28 @@ def _disputed(call: Call, validation: Validation, siblings: Sequence[Json]) -> l
     return sorted(wrong & FrozenSets(call.blobs, validation).produced())
 
 
+def _scope_drift(call: Call, validation: Validation, review: Review, snapshot: Snapshot) -> Iterator[str]:
+    frozen = FrozenSets(call.blobs, validation)
+    then = [each for stratum in validation.protocol.strata for each in frozen.stratum(stratum.name)]
+    was_in = is_among(snapshot.ids, pa.array(then, pa.string()))
+    rows = rows_in_scope(call.db, review, snapshot)
+    stayed = int(was_in[rows].sum())
+    if joined := len(rows) - stayed:
+        yield f"Since the draw, the scope has gained {documents(joined)}, which the claim does not cover."
+    if left := int(was_in.sum()) - stayed:
+        yield f"Since the draw, the scope has lost {documents(left)}, which the claim still counts."
+
+
 def _stale_reasons(call: Call, validation: Validation) -> Iterator[str]:
     protocol, review = validation.protocol, call.get(Review, validation.review_id)
     removals = removals_of(call.db, validation.corpus_id)
     removed = sum(each.size for each in removals if each.corpus_version > validation.corpus_version)
-    added = (
-        call.get(Corpus, validation.corpus_id).document_count + removed - protocol.found - protocol.discarded
-    )
+    corpus = call.get(Corpus, validation.corpus_id)
+    added = 0 if review.scope_count else corpus.document_count + removed - protocol.found - protocol.discarded
+    if review.scope_count and (
+        corpus.version > validation.corpus_version or changed_since(call.db, review, validation.created_at)
+    ):
+        yield from _scope_drift(call, validation, review, snapshot_of(call, corpus))
     later = (Part.corpus_id == validation.corpus_id) & (Part.version > validation.corpus_version)
     replaced = call.db.scalar(select(func.sum(Part.replaced_count)).where(later))
     recoded = ledger.overturned_since(call.db, review, validation.ledger_position).ids_with(Code.POSITIVE)

@@ -37,6 +37,8 @@ class ValidationRequest(Body):
     """Whether each label that shows a mistake of the review is read again before the verdict."""
     stratify_by: StratifyBy | None = None
     """A field or score bands, as for a sample. Every group is drawn from, and gets limits of its own."""
+    include_family: bool = False
+    """Test the production with its families in scope, as it is handed over."""
     attempts: Annotated[int, Field(ge=1, le=100), Number] = 1
     """How many draws share the chance of error. Declared like `confidence`; a further draw cannot pass."""
     seed: Seed | None = None
@@ -47,6 +49,10 @@ class ValidationRequest(Body):
         if self.design in ("elusion", "sequential") and (self.target_precision or self.expected_precision):
             raise ValueError(
                 f"`{self.design}` does not sample the production; for precision, leave `design` out"
+            )
+        if self.design in ("elusion", "sequential") and self.include_family:
+            raise ValueError(
+                f"`{self.design}` takes all that is produced to be relevant; for families, leave `design` out"
             )
         if self.design == "sequential" and self.stratify_by:
             raise ValueError("`sequential` reads the pile in one random order; leave out `stratify_by`")

@@ -37,7 +37,7 @@ def draft_report(snapshot: Snapshot, rows: Rows, request: RemovalRequest) -> Rem
 
 def _conditions(population: Population) -> list[str]:
     conditions = []
-    for name, given in population.model_dump().items():
+    for name, given in population.model_dump(exclude={"ledger_positions"}).items():
         if isinstance(given, dict):
             conditions += [f"{name}.{key}" for key in given]
         elif given:

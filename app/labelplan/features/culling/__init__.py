@@ -1,0 +1,1 @@
+"""What a review lost by reading only a part of its scope, such as the hits of search terms."""

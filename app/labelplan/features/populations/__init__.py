@@ -1,0 +1,1 @@
+"""Populations: the documents of a corpus that meet some conditions."""
