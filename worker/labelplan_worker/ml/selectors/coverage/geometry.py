@@ -60,7 +60,8 @@ def _components(vectors: Vectors, count: int) -> Vectors:
 
 def _standardised(centred: Vectors) -> Vectors:
     """Scale to a mean squared length of 1."""
-    return centred / max(float(np.vecdot(centred, centred).mean()), 1e-6) ** 0.5
+    mean_square = float(np.vecdot(centred, centred).mean())
+    return np.asarray(centred / max(mean_square, 1e-6) ** 0.5)
 
 
 def _gaussian(unit: Vectors, task: Task) -> Array:
