@@ -1,6 +1,13 @@
-"""Errors meant for the user. Their messages name the cause and the fix, and never quote a document."""
+"""Errors meant for the user. Their messages name the cause and the fix, and never quote a document.
 
+A message about one field starts with `name: `. It marks any other name of the API as `name` or options.name,
+so that the console can show a label. An error that the console words anew has its own `code` and `values`.
+"""
+
+import re
 from typing import Any, ClassVar
+
+_SUBJECT = re.compile(r"((?:options\.|stratify_by\.)?[a-z_]+): ")
 
 
 class LabelplanError(Exception):
@@ -17,7 +24,9 @@ class LabelplanError(Exception):
 
     def problem(self) -> dict[str, Any]:
         head = {"type": f"urn:labelplan:{self.code}", "title": self.title, "status": self.status}
-        return {**head, "detail": self.detail, **self.members}
+        subject = _SUBJECT.match(self.detail)
+        field = {"field": subject[1]} if subject else {}
+        return {**head, "detail": self.detail, "code": self.code, **field, **self.members}
 
     @staticmethod
     def from_problem(problem: dict[str, Any]) -> "LabelplanError":

@@ -10,10 +10,18 @@ _MAX_FAULTS = 20
 
 def invalid_fields(faults: list[Any]) -> InvalidInput:
     """Lists Pydantic's faults, less the input that it would echo."""
-    errors = [_describe(fault) for fault in faults[:_MAX_FAULTS]]
-    return InvalidInput(
-        "; ".join(f"{each['field']}: {each['message']}" for each in errors[:5]), errors=errors
-    )
+    errors = [_describe(fault) | _code_and_values(fault) for fault in faults[:_MAX_FAULTS]]
+    detail = "; ".join(f"{each['field']}: {each['message']}" for each in errors[:5])
+    return InvalidInput(detail, field=errors[0]["field"], errors=errors)
+
+
+def _code_and_values(fault: Mapping[str, Any]) -> dict[str, Any]:
+    context = fault.get("ctx", {})
+    if isinstance(cause := context.get("error"), InvalidInput):
+        return {"code": cause.problem()["code"], "values": cause.members.get("values", {})}
+    # Only numbers, such as a limit: a text here may be part of the input.
+    limits = {name: value for name, value in context.items() if isinstance(value, int | float)}
+    return {"code": fault["type"], "values": limits}
 
 
 def _describe(fault: Mapping[str, Any]) -> dict[str, str]:

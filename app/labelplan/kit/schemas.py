@@ -96,6 +96,10 @@ def seed_or_fresh(seed: int | None) -> int:
 class FieldFault(ResponseModel):
     field: str
     message: str
+    code: str = "invalid-input"
+    """What is wrong, such as `missing` or `less_than_equal`."""
+    values: dict[str, Any] = Field(default_factory=dict)
+    """The numbers in the message, such as a limit."""
 
 
 class RowFault(ResponseModel):
@@ -119,6 +123,12 @@ class Problem(ResponseModel):
     status: int
     detail: str
     """The cause and the fix."""
+    code: _IfAny[str] = None
+    """The cause, for a program to test, such as `hits-above-sample`; or else the end of `type`."""
+    field: _IfAny[str] = None
+    """The field at fault."""
+    values: _IfAny[dict[str, Any]] = None
+    """The numbers and IDs in `detail`."""
     errors: _IfAny[list[FieldFault]] = None
     """The request's faulty fields."""
     faults: _IfAny[list[RowFault]] = None

@@ -62,13 +62,15 @@ def recall_plan(
     if expected_recall <= target:
         raise InvalidInput(
             f"No sample can be expected to prove target {target:g} when expected_recall is "
-            f"{expected_recall:g}. Review further until expected_recall is above the target, or lower target."
+            f"{expected_recall:g}. Review further until expected_recall is above the target, or lower it.",
+            code="target-out-of-reach",
+            values={"expected_recall": expected_recall, "target": target},
         )
     plan = smallest_plan(discarded, K0, K1, a, power)
     if plan is None:
         raise InvalidInput(
             f"No sample of up to {MAX_PLAN_SIZE:,} documents was found that proves target {target:g}. "
-            "Review further to raise expected_recall, or lower target, power or confidence."
+            "Review further to raise `expected_recall`, or lower `target`, `power` or `confidence`."
         )
     return plan
 

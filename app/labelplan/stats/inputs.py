@@ -35,13 +35,19 @@ def check_sample(hits: int, sample: int, population: int | None) -> None:
     check_count("hits", hits)
     check_count("sample", sample)
     if hits > sample:
-        raise InvalidInput(f"hits ({hits:,}) is above sample ({sample:,}). Count hits within the sample.")
+        raise InvalidInput(
+            f"hits ({hits:,}) is above sample ({sample:,}). Count hits within the sample.",
+            code="hits-above-sample",
+            values={"hits": int(hits), "sample": int(sample)},
+        )
     if population is not None:
         check_count("population", population)
         if sample > population:
             raise InvalidInput(
                 f"sample ({sample:,}) is above population ({population:,}). "
-                "The population is every document that the sample was drawn from."
+                "The population is every document that the sample was drawn from.",
+                code="sample-above-population",
+                values={"sample": int(sample), "population": int(population)},
             )
 
 
@@ -81,5 +87,5 @@ def confidence_per_attempt(confidence: float, attempts: int) -> float:
     check_count("attempts", attempts, least=1)
     level = float(1 - (1 - as_written(confidence)) / attempts)
     if level > MAX_CONFIDENCE:
-        raise InvalidInput(f"Each attempt would need a confidence above {MAX_CONFIDENCE}. Lower attempts.")
+        raise InvalidInput(f"Each attempt would need a confidence above {MAX_CONFIDENCE}. Lower `attempts`.")
     return level

@@ -62,9 +62,7 @@ def test_refusal_by_the_api_lands_on_its_field(console):
     console.open("/")
     console.fill({"Reviewers": "0"})
     console.press("Update the plan")
-    expect(console.field("Reviewers")).to_have_accessible_description(
-        "This should be greater than or equal to 1"
-    )
+    expect(console.field("Reviewers")).to_have_accessible_description("This must be at least 1.")
 
 
 def test_each_calculator_answers(console):

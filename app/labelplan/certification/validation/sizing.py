@@ -69,7 +69,9 @@ class _Frame:
             raise InvalidInput(
                 f"No sample can be expected to prove target_recall {terms.target_recall:g}{allowing} when "
                 f"expected_recall is {expected.recall:.3g}. Review further until recall is above "
-                f"{target:.3g}, or lower the target."
+                f"{target:.3g}, or lower the target.",
+                code="target-out-of-reach",
+                values={"expected_recall": float(expected.recall), "target": float(terms.target_recall)},
             )
         if terms.design == "two_sided":
             a = tail_level(terms.level)

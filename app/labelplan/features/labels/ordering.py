@@ -24,5 +24,6 @@ def refuse_while_loading(db: Session, review: Review, kind: str) -> None:
             raise Conflict(
                 f"A file of {kind} sent earlier has not been loaded yet. Wait for /v1/jobs/{job.id}, "
                 "or cancel it, and send this request again.",
+                code="job-running",
                 job_id=job.id,
             )

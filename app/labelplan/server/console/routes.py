@@ -41,7 +41,9 @@ def sign_in(call: Caller, request: Request) -> Response:
     if sessions.CSRF_HEADER in request.headers:
         raise Unauthorized("A session cannot renew itself. Sign in with an API key.")
     cookie, csrf_token = sessions.begin(call)
-    response = JSONResponse({"csrf_token": csrf_token}, headers={"Cache-Control": "no-store"})
+    response = JSONResponse(
+        {"csrf_token": csrf_token, "tenant": call.tenant}, headers={"Cache-Control": "no-store"}
+    )
     # The browser's Origin tells of HTTPS even behind a proxy that ends it.
     secure = request.headers.get("origin", str(request.url)).startswith("https:")
     response.set_cookie(

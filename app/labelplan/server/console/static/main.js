@@ -1,11 +1,14 @@
 // Draws the page that the address names.
 
 import signInPage from "./pages/sign-in.js";
-import { Problem, signedIn, signOut } from "./ui/api.js";
+import { Problem, session, signOut } from "./ui/api.js";
 import { empty, heading, linkButton, notice } from "./ui/blocks.js";
 import { fill, h } from "./ui/dom.js";
+import { forgetAll } from "./ui/kept.js";
+import { explain } from "./ui/messages.js";
+import { currentPath } from "./ui/navigation.js";
 
-// A module in pages/ for each address. Its default export takes the ID and returns the page's nodes.
+// A module in pages/ for each address. Its default export takes the ID and the query, and returns the page's nodes.
 const PAGES = new Map([
   ["/", "planner"],
   ["/calculators", "calculators"],
@@ -41,14 +44,19 @@ function failure(error) {
   const retry = h("button", { onclick: () => location.reload() }, "Try again");
   return [
     heading("Something went wrong"),
-    empty("This page could not be shown", error.detail ?? "Loading it again may help.", retry),
+    empty(
+      "This page could not be shown",
+      error.detail ? explain(error) : "Loading it again may help.",
+      retry,
+    ),
   ];
 }
 
 async function page(path) {
   const name = PAGES.get(path.replace(RECORD_ID, "ID"));
   if (!name) throw new Problem({ status: 404 });
-  return (await import(`./pages/${name}.js`)).default(path.match(RECORD_ID)?.[0]);
+  const query = Object.fromEntries(new URLSearchParams(location.hash.split("?")[1]));
+  return (await import(`./pages/${name}.js`)).default(path.match(RECORD_ID)?.[0], query);
 }
 
 function markSection(path) {
@@ -66,11 +74,13 @@ function announce(tone, text) {
 }
 
 async function draw({ moved = false, news } = {}) {
-  const [turn, path] = [++latest, location.hash.slice(1) || "/"];
+  const [turn, path] = [++latest, currentPath()];
   main.ariaBusy = "true";
-  const content = signedIn() ? await page(path).catch(failure) : signInPage(whySignedOut);
+  if (!session()) forgetAll();
+  const content = session() ? await page(path).catch(failure) : signInPage(whySignedOut);
   if (turn !== latest) return;
-  masthead.hidden = !signedIn();
+  masthead.hidden = !session();
+  fill(masthead.querySelector("#tenant"), session()?.tenant);
   markSection(path);
   fill(main, content);
   main.ariaBusy = null;
@@ -90,7 +100,7 @@ addEventListener("signedout", ({ detail }) => {
   draw();
 });
 addEventListener("unhandledrejection", ({ reason }) => {
-  announce("bad", reason.detail ?? "Something went wrong. Reload the page, then try again.");
+  announce("bad", reason.detail ? explain(reason) : "Something went wrong. Reload the page, then try again.");
 });
 document.querySelector("#skip").addEventListener("click", () => main.focus());
 document.querySelector("#sign-out").addEventListener("click", signOut);

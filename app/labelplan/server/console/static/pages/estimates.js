@@ -21,6 +21,7 @@ import {
 import { askingButton } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import * as format from "../ui/format.js";
+import { labelled } from "../ui/messages.js";
 import { refresh } from "../ui/navigation.js";
 
 function strataTable({ strata }) {
@@ -50,7 +51,7 @@ function finding(estimate) {
     estimate.cautions.length > 0 &&
       notice(
         "caution",
-        estimate.cautions.map((caution) => h("p", format.unquoted(caution))),
+        estimate.cautions.map((caution) => h("p", labelled(caution))),
       ),
     estimate.strata.length > 1 && strataTable(estimate),
   ];

@@ -8,6 +8,7 @@ import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 import { activity, run } from "../ui/jobs.js";
+import { labelled } from "../ui/messages.js";
 import { refresh } from "../ui/navigation.js";
 
 function forecastForm(review, latest, isDeclared) {
@@ -76,7 +77,7 @@ function findings(forecast) {
     forecast.warnings.length > 0 &&
       notice(
         "caution",
-        forecast.warnings.map((warning) => h("p", format.unquoted(warning))),
+        forecast.warnings.map((warning) => h("p", labelled(warning))),
       ),
     gainCard(forecast),
     targetsCard(forecast, money),

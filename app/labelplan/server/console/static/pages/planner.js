@@ -126,7 +126,7 @@ function results(plan, request, money) {
   ];
 }
 
-function build() {
+export default function planner() {
   const rates = rateFields();
   const output = stack();
 
@@ -176,6 +176,7 @@ function build() {
       field.text("title", "Name of the matter", { optional: true, hint: "For the printed plan." }),
     ],
     submit: "Update the plan",
+    asks: true,
     async action(values) {
       await calculate(values);
       output.firstChild.scrollIntoView({ block: "nearest" });
@@ -201,14 +202,11 @@ function build() {
     heading("Planner", { note, actions }),
     h("div.split.inputs-first", card("The matter", null, inputs), output),
   ];
-  return calculate(inputs.read()).then(() => page);
-}
-
-// Kept, so that the numbers are still there after a look at another page.
-let built;
-addEventListener("signedout", () => (built = undefined));
-
-export default async function planner() {
-  built ??= await build();
-  return built;
+  const values = inputs.read();
+  return values
+    ? calculate(values).then(
+        () => page,
+        () => page,
+      )
+    : page;
 }

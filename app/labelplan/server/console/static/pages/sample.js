@@ -8,6 +8,7 @@ import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 import { run } from "../ui/jobs.js";
+import { labelled } from "../ui/messages.js";
 import { go } from "../ui/navigation.js";
 
 function headline(sample) {
@@ -66,7 +67,7 @@ function record(sample) {
       ["Corpus version", String(sample.corpus_version)],
       ["Population hash", h("code", sample.population_hash)],
     ),
-    h("small", format.unquoted(sample.rule)),
+    h("small", labelled(sample.rule)),
     h(
       "div",
       saveButton(

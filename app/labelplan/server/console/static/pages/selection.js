@@ -2,13 +2,13 @@ import { lineChart } from "../charts/lines.js";
 import { corpusMap } from "../charts/map.js";
 import { idsButton } from "../parts/downloads.js";
 import { getCorpus, trail } from "../parts/frames.js";
-import { nameOf } from "../parts/methods.js";
 import { categories, getProfile } from "../parts/values.js";
 import { get, withQuery } from "../ui/api.js";
 import { capped, card, facts, figures, heading, notice, split, table } from "../ui/blocks.js";
 import { fill, h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
 import * as format from "../ui/format.js";
+import { nameOf } from "../ui/names.js";
 
 const LISTED_PICKS = 100;
 

@@ -1,5 +1,5 @@
 import { corpusSection, getCorpus } from "../parts/frames.js";
-import { nameOf, offered, usable, usual } from "../parts/methods.js";
+import { offered, usable, usual } from "../parts/methods.js";
 import { getProfile, populationFields, withPopulation } from "../parts/values.js";
 import { get, list } from "../ui/api.js";
 import { card, empty, link, noted, split, table } from "../ui/blocks.js";
@@ -7,6 +7,7 @@ import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 import { activity, run } from "../ui/jobs.js";
+import { nameOf } from "../ui/names.js";
 import { go } from "../ui/navigation.js";
 
 async function idsOf(selections) {

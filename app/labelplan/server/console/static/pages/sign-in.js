@@ -18,7 +18,7 @@ export default function signInPage(reason) {
   key.control.autofocus = true;
   return h(
     "div.stack.door",
-    h("div.brand", h("img", { src: "/console/icon.svg", alt: "", width: 32, height: 32 }), "labelplan"),
+    h("div.brand", h("img", { src: "console/icon.svg", alt: "", width: 32, height: 32 }), "labelplan"),
     h("p.muted", "Plan a document review, and prove what it found."),
     h(
       "section.card",

@@ -2,13 +2,14 @@ import { heatMap } from "../charts/bars.js";
 import { lineChart } from "../charts/lines.js";
 import { save } from "../parts/downloads.js";
 import { getCorpus, trail } from "../parts/frames.js";
-import { inWords, nameOf } from "../parts/methods.js";
+import { inWords } from "../parts/methods.js";
 import { get } from "../ui/api.js";
 import { card, facts, heading, noted, notice, split, table } from "../ui/blocks.js";
 import { h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
+import { nameOf } from "../ui/names.js";
 
 // As many as there are colours. The heat map also has room for no more.
 const DRAWN_ARMS = 8;

@@ -1,31 +1,11 @@
 // Selection methods and representations, as the console names and offers them.
 
-import * as format from "../ui/format.js";
-
-const NAMES = {
-  kmeans: "k-means",
-  d_optimal: "D-optimal",
-  farthest_cosine: "Farthest, cosine",
-  farthest_kl: "Farthest, KL",
-  farthest_ks: "Farthest, KS",
-  lsa: "LSA",
-  minilm: "MiniLM",
-  pca: "PCA",
-  nmf: "NMF",
-  tsne: "t-SNE",
-  umap: "UMAP",
-  bert: "BERT",
-  roberta: "RoBERTa",
-  distilbert: "DistilBERT",
-  glove: "GloVe",
-  use: "USE",
-};
-
-export const nameOf = (name) => name && (NAMES[name] ?? format.sentence(name));
+import { labelled } from "../ui/messages.js";
+import { nameOf } from "../ui/names.js";
 
 /** Choices from one of the lists of `/v1/methods`. */
 export const offered = (offers) =>
-  offers.map(({ name, summary }) => [name, nameOf(name), `${format.unquoted(summary)}.`]);
+  offers.map(({ name, summary }) => [name, nameOf(name), `${labelled(summary)}.`]);
 
 export const usual = (offers) => offers.find((offer) => offer.default)?.name;
 

@@ -6,8 +6,8 @@ import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 import { multipart, run } from "../ui/jobs.js";
+import { labelled } from "../ui/messages.js";
 import { refresh } from "../ui/navigation.js";
-import { reworded } from "../ui/wording.js";
 import { faultList, REPLACE } from "./faults.js";
 
 const TEXTS_NEEDED = {
@@ -26,7 +26,7 @@ export function importCounts({ counts, dry_run }) {
   );
 }
 
-export const importNotes = (report) => report.notes.map((note) => notice("caution", note));
+export const importNotes = (report) => report.notes.map((note) => notice("caution", labelled(note)));
 
 export function mappingFacts({ mapping }) {
   return facts(
@@ -69,10 +69,7 @@ function columnCheck(trial, send) {
   ];
   async function action(chosen, status) {
     fill(faults);
-    await send({ ...declined, text_columns: [], ...chosen }, status).catch((problem) => {
-      problem.detail &&= reworded(problem.detail, [REPLACE]);
-      throw problem;
-    });
+    await send({ ...declined, text_columns: [], ...chosen }, status);
     refresh();
   }
   const onRefusal = (problem) => problem && fill(faults, faultList(problem));

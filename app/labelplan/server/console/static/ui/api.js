@@ -1,9 +1,11 @@
 // Calls to the service. Each carries the session's cookie and its CSRF token.
 
-const TOKEN = "labelplan.csrf";
+// A proxy may serve the service under a path of its own.
+const ROOT = new URL("../..", import.meta.url);
+const SESSION = `labelplan.session ${ROOT.pathname}`;
 const UNREACHABLE = "The service did not answer. Check your connection, then try again.";
 
-/** An RFC 9457 problem. `errors` lists the request's faulty fields, if it names any. */
+/** An RFC 9457 problem. `messages.js` puts it in the console's words. */
 export class Problem extends Error {
   constructor(members) {
     super(members.detail);
@@ -11,10 +13,14 @@ export class Problem extends Error {
   }
 }
 
-export const signedIn = () => localStorage.getItem(TOKEN) !== null;
+/** The address of one of the service's paths, such as `/v1/corpora`. */
+export const urlOf = (path) => new URL(`.${path}`, ROOT).href;
+
+/** `{csrf_token, tenant}`, or null. All tabs share it. */
+export const session = () => JSON.parse(localStorage.getItem(SESSION));
 
 function forgetSession(reason) {
-  localStorage.removeItem(TOKEN);
+  localStorage.removeItem(SESSION);
   dispatchEvent(new CustomEvent("signedout", { detail: reason }));
 }
 
@@ -22,7 +28,7 @@ function forgetSession(reason) {
 function transmit(method, path, { body, headers, onProgress }) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open(method, path);
+    request.open(method, urlOf(path));
     request.responseType = "blob";
     for (const header of Object.entries(headers)) request.setRequestHeader(...header);
     request.upload.onprogress = (event) => onProgress?.(event.loaded, event.total, () => request.abort());
@@ -34,7 +40,7 @@ function transmit(method, path, { body, headers, onProgress }) {
 }
 
 async function send(method, path, options = {}) {
-  const headers = options.headers ?? { "X-CSRF-Token": localStorage.getItem(TOKEN) };
+  const headers = options.headers ?? { "X-CSRF-Token": session()?.csrf_token ?? "" };
   const request = await transmit(method, path, { ...options, headers });
   const { status, response } = request;
   if (status < 400) return request;
@@ -55,6 +61,8 @@ async function json(method, path, options) {
 
 export const get = (path) => json("GET", path);
 export const post = (path, body, onProgress) => json("POST", path, { body, onProgress });
+export const put = (path, body) => json("PUT", path, { body });
+export const patch = (path, body) => json("PATCH", path, { body });
 export const remove = (path) => json("DELETE", path);
 
 export function withQuery(path, query) {
@@ -78,8 +86,8 @@ export async function list(path) {
 export const blob = async (path, body) => (await send(body ? "POST" : "GET", path, { body })).response;
 
 export async function signIn(key) {
-  const session = await json("PUT", "/console/session", { headers: { Authorization: `Bearer ${key}` } });
-  localStorage.setItem(TOKEN, session.csrf_token);
+  const begun = await json("PUT", "/console/session", { headers: { Authorization: `Bearer ${key}` } });
+  localStorage.setItem(SESSION, JSON.stringify(begun));
 }
 
 export async function signOut() {

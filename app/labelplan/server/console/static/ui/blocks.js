@@ -1,6 +1,7 @@
 // What pages are made of.
 
 import { h, nodes } from "./dom.js";
+import { currentPath } from "./navigation.js";
 
 export const link = (path, ...text) => h("a", { href: `#${path}` }, text);
 export const linkButton = (path, text) => h("a.button", { href: `#${path}` }, text);
@@ -37,7 +38,7 @@ export function heading(title, { crumbs = [], note, actions } = {}) {
 
 export function tabs(entries) {
   const tab = ([path, label]) =>
-    h("a", { href: `#${path}`, "aria-current": location.hash === `#${path}` && "page" }, label);
+    h("a", { href: `#${path}`, "aria-current": currentPath() === path && "page" }, label);
   return h("nav.tabs", { "aria-label": "Sections" }, entries.map(tab));
 }
 

@@ -24,12 +24,12 @@ export function dialog(title, note, body, { wary, wide, leave = "Cancel" } = {})
 }
 
 /** Whether the user agrees to a step that cannot be undone. A hasty Enter declines. */
-export async function confirmed({ title, note, details, agree, danger }) {
+export async function confirmed({ title, note, details, agree, danger, wide }) {
   const body = (close) => [
     details,
     h("button.primary", { type: "button", class: danger && "danger", onclick: () => close("yes") }, agree),
   ];
-  return (await dialog(title, note, body, { wary: true })) === "yes";
+  return (await dialog(title, note, body, { wary: true, wide })) === "yes";
 }
 
 /** A quiet button that asks `question`, as for `confirmed`, before its action. */

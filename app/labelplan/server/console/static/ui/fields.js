@@ -1,4 +1,5 @@
 // Form fields. Each has a `name` as in the API, a `node`, `read()` and `complain(message)`.
+// One with `state()` and `restore(state)` is kept over a reload.
 
 import { fill, h } from "./dom.js";
 import * as format from "./format.js";
@@ -6,11 +7,11 @@ import { currencyOf, Mistyped, readCount, readCounts, readMoney, readNumber, rea
 
 let made = 0;
 
-function field(name, label, control, read, { hint, half }) {
+export function field(name, label, control, read, { hint, half }) {
   const id = `field-${++made}`;
   const fault = h("small.fault", { id: `${id}-fault`, role: "alert" });
   const help = h("small", { id: `${id}-hint` }, hint);
-  const group = control.matches(".ticks");
+  const group = control.matches("div");
   Object.assign(control, { id });
   control.setAttribute("aria-describedby", `${fault.id} ${help.id}`);
   const title = group ? h("legend", label) : h("label", { for: id }, label);
@@ -41,8 +42,12 @@ function typed(name, label, { value, optional, placeholder, type = "text", ...op
     input.value = write(parsed, entry);
     return parsed;
   };
-  return field(name, label, input, read, options);
+  const kept = type === "text" && { state: () => input.value, restore: (state) => (input.value = state) };
+  return { ...field(name, label, input, read, options), ...kept, write: (value) => write(value, "") };
 }
+
+/** Tells the fields that depend on `control` of a value that was put back. */
+const restored = (control) => control.dispatchEvent(new CustomEvent("change", { detail: "restored" }));
 
 // Three decimals would read back as ambiguous: 1.125.
 export const plain = (value) => format.decimal(value, 10).replace(/^[1-9]\d{0,2}\.\d{3}$/, "$&0");
@@ -82,8 +87,13 @@ export function choice(name, label, choices, { value, required, ...options } = {
     select.onchange = () => fill(made.help, offered[select.selectedIndex]?.[2] ?? options.hint);
     select.onchange();
   };
+  const restore = (state) => {
+    if (![...select.options].some((option) => option.value === state)) return;
+    select.value = state;
+    restored(select);
+  };
   offer(choices);
-  return { ...made, offer };
+  return { ...made, offer, state: () => select.value, restore };
 }
 
 /** Several of `choices`, which `offer` replaces. */
@@ -96,13 +106,18 @@ export function ticks(name, label, choices, { value = [], optional, ...options }
       offered.map(([each, title]) => h("label", box(each), title)),
     );
   };
+  const state = () => [...boxes.querySelectorAll(":checked")].map((box) => box.value);
+  const restore = (ticked) => {
+    for (const box of boxes.querySelectorAll("input")) box.checked = ticked.includes(box.value);
+    restored(boxes);
+  };
   const read = () => {
-    const ticked = [...boxes.querySelectorAll(":checked")].map((box) => box.value);
+    const ticked = state();
     if (!ticked.length && !optional) throw new Mistyped("Tick at least one.");
     return ticked.length ? ticked : undefined;
   };
   offer(choices, value);
-  return { ...field(name, label, boxes, read, options), offer };
+  return { ...field(name, label, boxes, read, options), offer, state, restore };
 }
 
 export function file(name, label, { optional, ...options } = {}) {
@@ -116,15 +131,22 @@ export function file(name, label, { optional, ...options } = {}) {
 
 /** Shows `dependent` only while `test` holds for the value of `source`. Hidden fields are not read. */
 export function when(source, test, dependent) {
-  const update = () => (dependent.node.hidden = !test(source.control.value));
+  const update = () => (dependent.node.hidden = !test(source.state?.() ?? source.control.value));
   source.control.addEventListener("change", update);
   update();
   return dependent;
 }
 
 /** A lone checkbox, read as true or as not given. */
-export function tick(name, label) {
-  const control = h("input", { type: "checkbox" });
-  const node = h("div.ticks", h("label", control, label));
-  return { name, label, node, control, read: () => control.checked || undefined, complain() {} };
+export function tick(name, label, { value } = {}) {
+  const control = h("input", { type: "checkbox", checked: value });
+  const fault = h("small.fault", { role: "alert" });
+  const node = h("div.field", h("div.ticks", h("label", control, label)), fault);
+  const complain = (message = "") => (fault.textContent = message);
+  const restore = (state) => {
+    control.checked = state;
+    restored(control);
+  };
+  const read = () => control.checked || undefined;
+  return { name, label, node, control, read, complain, state: () => control.checked, restore };
 }

@@ -3,8 +3,9 @@
 import { Problem } from "./api.js";
 import { notice } from "./blocks.js";
 import { fill, h, nodes } from "./dom.js";
+import { keep, recall } from "./kept.js";
+import { explain, faultsOf, namedIn, sentenceFor } from "./messages.js";
 import { Mistyped } from "./numbers.js";
-import { namedIn, reworded } from "./wording.js";
 
 function attempt(field, values = {}) {
   try {
@@ -26,36 +27,51 @@ function reveal(field) {
   field.control.focus();
 }
 
-/** What a problem says of single fields: its `errors`, or a detail that starts with a field's name. */
-function fieldErrors({ errors, detail }) {
-  const subject = (message) =>
-    message.replace(/^Input/, "This").replace(/^(?=is |must |holds |needs )/, "This ");
-  const [, field, message] = detail.match(/^(\w+): (.*)/s) ?? [];
-  return (errors ?? (field ? [{ field, message }] : [])).map((each) => [
-    each.field.replace(/\[\d+\]$/, ""),
-    subject(each.message),
-  ]);
+/** Puts a fault beside the field that its path names, or else one of its values. Returns that field. */
+function place(fault, fields) {
+  const steps = fault.field?.match(/\w+/g) ?? [];
+  const names = [...steps.toReversed(), ...Object.keys(fault.values ?? {})];
+  const field = names.map((name) => fields.find((each) => each.name === name)).find(Boolean);
+  if (!field) return undefined;
+  // In a table, the rest of the path is a row and a column.
+  const { where = "", write = field.write } =
+    field.locate?.(steps.slice(steps.indexOf(field.name) + 1)) ?? {};
+  const sentence = sentenceFor(fault, [...(field.columns ?? []), ...fields], write);
+  field.complain(where + sentence.charAt(0).toUpperCase() + sentence.slice(1));
+  return field;
 }
 
 function complain(problem, fields, status) {
-  const placed = fieldErrors(problem).map(([name, message]) => {
-    const field = fields.find((each) => each.name === name && !each.node.hidden);
-    field?.complain(
-      reworded(
-        message.replace(/^[a-z]/, (letter) => letter.toUpperCase()),
-        fields,
-      ),
-    );
-    return field;
-  });
-  if (placed.length && placed.every(Boolean)) return reveal(placed[0]);
+  const placed = faultsOf(problem).map((fault) => place(fault, fields));
+  if (placed.every(Boolean)) return reveal(placed[0]);
   namedIn(problem.detail, fields).forEach(unfold);
-  fill(status, notice(problem.cancelled ? "caution" : "bad", h("p", reworded(problem.detail, fields))));
+  fill(status, notice(problem.cancelled ? "caution" : "bad", h("p", explain(problem, fields))));
+}
+
+/** Puts back what was typed in this form on this page, and notes each change. Returns a way to forget it. */
+function remember(element, fields, name) {
+  const key = `${location.hash || "#/"} ${name}`;
+  const keepable = fields.filter((field) => field.state);
+  const kept = recall(key) ?? {};
+  for (const field of keepable.filter((each) => each.name in kept)) {
+    const before = JSON.stringify(field.state());
+    field.restore(kept[field.name]);
+    // Nothing may count in an answer unseen.
+    if (JSON.stringify(field.state()) !== before) unfold(field);
+  }
+  const note = () => {
+    if (!element.isConnected || element.closest("dialog")) return;
+    keep(key, Object.fromEntries(keepable.map((field) => [field.name, field.state()])));
+  };
+  for (const event of ["input", "change"]) element.addEventListener(event, note);
+  return () => keep(key);
 }
 
 /**
- * `action(values, status)` may draw its progress in `status`, and returns what to leave there.
+ * `action(values, status, isCurrent)` may draw its progress in `status`, and returns what to leave there.
  * `onRefusal(problem?, status)` follows any complaint. `more` are folded away.
+ * What is typed is kept under `name` until the action succeeds, and cannot be changed while it runs.
+ * A form that only `asks` stays open to corrections, and `isCurrent()` tells whether there has been one.
  * Of the element that is returned, `read()` gives the values, or null if one is faulty.
  */
 export function form({
@@ -63,6 +79,8 @@ export function form({
   more = [],
   moreLabel = "More options",
   submit,
+  name = submit,
+  asks = false,
   tone = "primary",
   action,
   onRefusal,
@@ -71,6 +89,7 @@ export function form({
   const shown = () => all.filter((field) => !field.node.hidden);
   const status = h("div", { role: "status" });
   const button = h("button", { class: tone }, submit);
+  let turn = 0;
 
   function read() {
     const values = {};
@@ -79,23 +98,37 @@ export function form({
     return faulty.length ? null : values;
   }
 
+  function lock(locked) {
+    if (asks) return;
+    if (locked) button.focus({ preventScroll: true });
+    // Not `disabled`, which would drop the keyboard's focus.
+    button.ariaDisabled = locked ? "true" : null;
+    for (const field of all) field.node.inert = locked;
+  }
+
   async function onsubmit(event) {
     event.preventDefault();
     if (button.ariaDisabled) return;
+    const mine = ++turn;
+    const isCurrent = () => !asks || mine === turn;
     fill(status);
     const values = read();
     if (!values) return onRefusal?.(undefined, status);
-    // Not `disabled`, which would drop the keyboard's focus.
-    button.ariaDisabled = "true";
+    lock(true);
     try {
-      fill(status, await action(values, status));
+      const outcome = await action(values, status, isCurrent);
+      if (isCurrent()) fill(status, outcome);
+      if (!asks) forget();
     } catch (error) {
+      if (!isCurrent()) return;
+      // A locked field could not take the focus.
+      lock(false);
       fill(status);
       if (!(error instanceof Problem)) throw error;
-      complain(error, all, status);
+      complain(error, shown(), status);
       onRefusal?.(error, status);
     } finally {
-      button.ariaDisabled = null;
+      lock(false);
     }
   }
 
@@ -107,7 +140,8 @@ export function form({
   }
   const list = (some) => nodes(some).map((field) => field.node);
   const folded = nodes(more).length > 0 && h("details", h("summary", moreLabel), h("div.fields", list(more)));
-  return Object.assign(h("form", { onsubmit, novalidate: true }, list(fields), folded, button, status), {
-    read,
-  });
+  const oninput = () => turn++;
+  const element = h("form", { onsubmit, oninput, novalidate: true }, list(fields), folded, button, status);
+  const forget = remember(element, all, name);
+  return Object.assign(element, { read });
 }

@@ -4,8 +4,8 @@ import { get, Problem, post, withQuery } from "./api.js";
 import { card, notice } from "./blocks.js";
 import { fill, h } from "./dom.js";
 import * as format from "./format.js";
+import { explain } from "./messages.js";
 import { refresh } from "./navigation.js";
-import { reworded } from "./wording.js";
 
 const isOpen = (job) => job.status === "queued" || job.status === "running";
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
@@ -77,11 +77,7 @@ export function multipart(files, options) {
 }
 
 const failure = (job, title) =>
-  notice(
-    "bad",
-    h("strong", `${title} failed on ${format.date(job.ended_at)}`),
-    h("p", reworded(job.error.detail)),
-  );
+  notice("bad", h("strong", `${title} failed on ${format.date(job.ended_at)}`), h("p", explain(job.error)));
 
 /** A corpus's or review's unfinished jobs of a kind, and the last if it failed. The page reloads when one ends. */
 export async function activity(owner, kind, title) {
