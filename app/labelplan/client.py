@@ -95,6 +95,9 @@ class Client:
     def put(self, path: str, answer: type[ModelT], **request: Any) -> ModelT:
         return _parse(self.request("PUT", path, **request), answer)
 
+    def patch(self, path: str, answer: type[ModelT], **request: Any) -> ModelT:
+        return _parse(self.request("PATCH", path, **request), answer)
+
     def items(self, path: str, answer: type[ModelT], **params: Any) -> Iterator[ModelT]:
         """Every item of a list, through all its pages."""
         params = {"limit": 1000, **params}
@@ -154,7 +157,7 @@ class Client:
         return self.post("/v1/corpora", CorpusResponse, json={"name": name, **body})
 
     def change_corpus(self, corpus_id: str, **body: Any) -> CorpusResponse:
-        return _parse(self.request("PATCH", f"/v1/corpora/{corpus_id}", json=body), CorpusResponse)
+        return self.patch(f"/v1/corpora/{corpus_id}", CorpusResponse, json=body)
 
     def delete_corpus(self, corpus_id: str) -> None:
         self.request("DELETE", f"/v1/corpora/{corpus_id}")

@@ -6,6 +6,7 @@ from typing import Any
 from labelplan.certification.proof.schemas import ProofResponse
 from labelplan.certification.validation.schemas import ValidationResponse
 from labelplan.client import Client, File
+from labelplan.features.culling.schemas import CullingResponse
 from labelplan.features.estimates.schemas import EstimateResponse
 from labelplan.features.forecasts.schemas import ForecastResponse
 from labelplan.features.labels.schemas import EntryResponse
@@ -24,6 +25,15 @@ class ReviewClient(Client):
 
     def create_review(self, corpus_id: str, name: str, **body: Any) -> ReviewResponse:
         return self.post(f"/v1/corpora/{corpus_id}/reviews", ReviewResponse, json={"name": name, **body})
+
+    def change_review(self, review_id: str, **body: Any) -> ReviewResponse:
+        return self.patch(f"/v1/reviews/{review_id}", ReviewResponse, json=body)
+
+    def delete_review(self, review_id: str) -> None:
+        self.request("DELETE", f"/v1/reviews/{review_id}")
+
+    def culling(self, review_id: str, **params: Any) -> CullingResponse:
+        return self.get(f"/v1/reviews/{review_id}/culling", CullingResponse, **params)
 
     def hold_out(self, review_id: str, sample_id: str) -> ControlSetResponse:
         return self.post(

@@ -9,6 +9,7 @@ from labelplan.features.corpora.snapshot import Snapshot, open_snapshot
 from labelplan.features.labels.codes import Code
 from labelplan.features.labels.ledger import current_labels
 from labelplan.features.proofs import service as proofs
+from labelplan.features.reviews.scopes import changed_since
 from labelplan.features.validations.schemas import Evidence
 from labelplan.tables.forecasts import Forecast
 from labelplan.tables.proofs import Round
@@ -57,7 +58,8 @@ def _of_records(
         id=record.id,
         created_at=record.created_at,
         recall=recall,
-        stale=(record.ledger_position, record.corpus_version) != (position, snapshot.version),
+        stale=(record.ledger_position, record.corpus_version) != (position, snapshot.version)
+        or changed_since(db, review, record.created_at),
         recall_now=min(recall * (1 + len(gained) / max(len(then), 1)) / growth, 1),
     )
 
