@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 from tests.faults.faults import FAULTS, LEASE_SECONDS, small_disk
-from tests.faults.matters import CLAWED_BACK, LABELED, VALIDATED, redraw, work_through
+from tests.faults.matters import CLAWED_BACK, LABELED, SAMPLED, VALIDATED, redraw, work_through
 from tests.support.api import Api
 from tests.support.deployments import deployed
 from tests.support.servers import eventually
@@ -115,6 +115,8 @@ def _check_writes(api, matter):
     assert labels == dict(list(matter.codes.items())[:LABELED])
     assert [each["added"] for each in _all(api, f"{review}/ledger")] == [LABELED // 2] * 2
 
+    assert [each["left"] for each in _all(api, f"{review}/scopes")] == [1]
+    assert [each["size"] for each in _all(api, f"{corpus}/samples")] == [SAMPLED, SAMPLED // 2]
     assert [each["id"] for each in _all(api, f"{corpus}/validations")] == [matter.validation]
     validation = api.ok("GET", f"/v1/validations/{matter.validation}")
     assert (validation["attempt"], validation["labeled"]) == (1, VALIDATED)

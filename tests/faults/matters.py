@@ -11,6 +11,8 @@ import httpx
 from tests.support.documents import documents
 
 DOCUMENTS, LABELED, VALIDATED = 1200, 400, 60
+SAMPLED = 40
+DROPPED = "DOC001199"
 CLAWED_BACK = "zqxprivileged"
 _PATIENCE_SECONDS = 300
 
@@ -22,6 +24,7 @@ class Matter:
     seed: int
     corpus: str = ""
     review: str = ""
+    sample: str = ""
     selection: str = ""
     validation: str = ""
     picks: list = field(default_factory=list)
@@ -41,13 +44,16 @@ class Matter:
 
 
 def work_through(api, seed):
-    """Volumes, a clawback, a selection, labels as JSON and as a file, and a validation to its verdict."""
+    """Volumes with a sample, a clawback, a selection, labels as JSON and as a file, a scope and a verdict."""
     matter = Matter(seed)
     caller, mails, codes = _Caller(api, matter), matter.documents, matter.codes
     matter.corpus = caller.send("POST", "/v1/corpora", json={"name": f"matter {seed}"})["id"]
     corpus = f"/v1/corpora/{matter.corpus}"
+    sampling = {"size": SAMPLED // 2, "seed": seed}
     for volume in (mails[: DOCUMENTS // 2], mails[DOCUMENTS // 2 :]):
         caller.run(f"{corpus}/imports", files={"file": ("volume.jsonl", "\n".join(map(json.dumps, volume)))})
+        matter.sample = caller.run(f"{corpus}/samples", json=sampling)["id"]
+        sampling = {"extends": matter.sample}
     # Four small files in all, so that they are compacted.
     for text in (f"{CLAWED_BACK} draft", f"{CLAWED_BACK} final"):
         caller.run(
@@ -62,6 +68,7 @@ def work_through(api, seed):
     caller.send("POST", f"{review}/labels", json=_labels(codes, coded[: LABELED // 2]))
     overlay = "id,code\n" + "".join(f"{each},{codes[each]}\n" for each in coded[LABELED // 2 :])
     caller.run(f"{review}/labels", files={"file": ("coding.csv", overlay)})
+    caller.send("PATCH", review, json={"population": {"exclude_ids": [DROPPED]}})
 
     terms = {
         "design": "elusion",
@@ -82,7 +89,8 @@ def redraw(matter, nonce):
     codes = matter.codes
     produced = {each for each in list(codes)[:LABELED] if codes[each] == "positive"}
     pile = sorted(
-        codes.keys() - produced, key=lambda id: sha256(f"{nonce}:{matter.seed}:{id}".encode()).digest()
+        codes.keys() - produced - {DROPPED},
+        key=lambda id: sha256(f"{nonce}:{matter.seed}:{id}".encode()).digest(),
     )
     return pile[:VALIDATED]
 

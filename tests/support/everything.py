@@ -45,6 +45,7 @@ def one_of_everything(api, mail=EXAMPLE):
     batch = api.run(f"{review}/batches", json={"size": 80, "seed": 1})
     api.ok("POST", f"{review}/labels", json=labels_for(batch))
     forecast = api.run(f"{review}/forecasts", json={})
+    api.ok("POST", f"/v1/samples/{sample['id']}/release")
     validation = api.run(f"{review}/validations", json={"target_recall": 0.6, "size": 100, "attempts": 2})
     api.ok("POST", f"/v1/validations/{validation['id']}/labels", json=labels_for(validation))
     api.ok("PUT", f"{review}/scores", json={"scores": [{"id": id, "score": len(codes[id])} for id in codes]})
