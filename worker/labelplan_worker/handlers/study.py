@@ -14,7 +14,7 @@ from labelplan.features.studies.schemas import (
 )
 from labelplan.kit.hashing import population_hash
 from labelplan.tables.studies import Study
-from labelplan_worker.ml.representations.bag_of_words import count_grams
+from labelplan_worker.ml.representations.bag_of_words import MAX_CHARACTERS, count_grams
 from labelplan_worker.pipelines.representation import represent
 from labelplan_worker.pipelines.studies.findings import list_runs, summarise
 from labelplan_worker.pipelines.studies.simulation import Design, Run, Simulation
@@ -28,7 +28,7 @@ def run(job: Attempt) -> Finish:
     snapshot = job.snapshot(params.version)
     with job.read() as db:
         coding = read_coding(db, snapshot, request)
-    counts, _ = count_grams(snapshot.texts(coding.rows), job.stage("counting terms"))
+    counts, _ = count_grams(snapshot.texts(coding.rows, MAX_CHARACTERS), job.stage("counting terms"))
     design = Design(request.budgets, request.splits, request.seed, request.test_share, request.classifier)
     simulation = Simulation(counts, coding.truth, snapshot.text_hashes[coding.rows], design)
 

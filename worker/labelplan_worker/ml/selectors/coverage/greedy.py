@@ -44,7 +44,7 @@ def pick_in_block(features: Features, task: Task, config: Config) -> Rows:
         product = priors[rows] * gains.clip(FLOOR) ** (config.error_power / (1 + config.error_rise / labels))
         for scorer in scorers:
             product *= scorer()
-        return product
+        return np.asarray(product)
 
     everyone = np.arange(len(features))
     all_scorers = [factor.scorer(everyone) for factor in factors]

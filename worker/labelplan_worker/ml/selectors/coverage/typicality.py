@@ -23,9 +23,8 @@ def typicality(features: Features, geometry: Geometry, config: Config) -> NDArra
     if geometry.static is not None:
         around = unit_rows(_neighbour_graph(geometry) @ geometry.static)
         signs.append((config.agreement, np.vecdot(around, geometry.static)))
-    return np.exp(
-        np.sum([weight * _residual_ranks(sign, features.lengths) for weight, sign in signs], axis=0)
-    )
+    weighted = [weight * _residual_ranks(sign, features.lengths) for weight, sign in signs]
+    return np.asarray(np.exp(sum(weighted)))
 
 
 def mean_idf(terms: csr_array, lengths: Vectors) -> Vectors:
