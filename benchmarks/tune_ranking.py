@@ -20,6 +20,7 @@ ABLATIONS = {
     "pairs": {"pair_share": 0},
     "topics": {"topic_share": 0},
     "word embeddings": {"static_share": 0},
+    "layouts": {"layout_share": 0},
     "burstiness": {"burstiness_power": 0},
     "a low weight for numbers": {"number_weight": 1},
     "a low weight for boilerplate": {"idf_floor": 1},

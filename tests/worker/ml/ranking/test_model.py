@@ -22,6 +22,16 @@ def test_a_topic_is_learnt_in_spite_of_wrong_labels(store):
     assert scores[TRUTH[100:]].min() > scores[~TRUTH[100:]].max()
 
 
+def test_a_kind_of_document_is_learnt_from_its_layout_alone():
+    chats = np.arange(100) % 4 == 0
+    texts = [
+        "<" + text.replace(" ", ">\n<") if chat else text for text, chat in zip(TEXTS, chats, strict=False)
+    ]
+    store = store_of(texts)
+    scores = model.fit(store, np.arange(30), chats[:30]).score_all(store)[30:]
+    assert scores[chats[30:]].min() > scores[~chats[30:]].max()
+
+
 def test_past_the_cap_a_sample_of_the_labels_trains_whatever_their_order(store, monkeypatch):
     monkeypatch.setattr(model, "MAX_LABELS", 10)
     rows = np.arange(300)

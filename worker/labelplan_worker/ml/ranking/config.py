@@ -18,6 +18,7 @@ class Config:
     pair_share: float = 0.35
     topic_share: float = 0.06
     static_share: float = 0.1
+    layout_share: float = 0.15
     vector_share: float = 0.3
     """It is that of supplied vectors, or of the encoder that a review names."""
     cost: float = 0.5

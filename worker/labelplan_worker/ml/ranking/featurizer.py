@@ -1,4 +1,4 @@
-"""Turns shards into the features that a review's model learns from: terms, topics and word embeddings."""
+"""Turns shards into the features that a review's model learns from: terms, topics, embeddings, layouts."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, hstack
 from labelplan_worker.ml.features import Features, Rows, Vectors
 from labelplan_worker.ml.linalg import Axes, principal_axes, unit_rows
 from labelplan_worker.ml.ranking.config import Config
+from labelplan_worker.ml.ranking.layout import UNIT
 from labelplan_worker.ml.ranking.shards import Keys, Shard, lowest_distinct
 from labelplan_worker.ml.ranking.vocabulary import Vocabulary
 from labelplan_worker.ml.representations.static import word_vectors
@@ -40,7 +41,7 @@ class Projection:
     """N factors, which bring the weighted words to unit length."""
     pair_scales: Vectors
     vectors: Halves
-    """N × d: the topics, then the mean word embedding."""
+    """N × d: the topics, the mean word embedding and the layout."""
 
 
 @dataclass(frozen=True)
@@ -62,19 +63,22 @@ class Featurizer:
     topic_columns: Rows
     topics: Axes
     static_centre: Vectors
+    layout_centre: Vectors
     scales: Vectors
-    """The square roots of the shares of words, subwords, pairs, topics and word embeddings."""
+    """The square roots of the shares of words, subwords, pairs, topics, embeddings and layouts."""
 
     @classmethod
     def fit(cls, shards: Iterable[Shard], keys: Keys, config: Config) -> "Featurizer":
         """Make one pass over the shards, whose texts have the `keys`. One is held at a time."""
         sampled = lowest_distinct(keys, FIT_DOCUMENTS)
         parts: list[Counts] = []
+        layouts = []
 
         def sampling() -> Iterator[Shard]:
             rows = np.sort(sampled)
             for shard in shards:
                 parts.append(shard.word_counts(rows[rows < len(shard)]))
+                layouts.append(shard.layouts[rows[rows < len(shard)]])
                 rows = rows[rows >= len(shard)] - len(shard)
                 yield shard
 
@@ -90,14 +94,11 @@ class Featurizer:
         embedded, coverage = _embed(sample.words, words)
         centre = coverage @ embedded / max(coverage.sum(), 1)
         topic_share = config.topic_share * words.nnz / (words.nnz + _HALF_TRUSTED_AT)
-        shares = (
-            config.word_share,
-            config.subword_share,
-            config.pair_share,
-            topic_share,
-            config.static_share,
-        )
-        return cls(vocabulary, columns[common].astype(np.int64), topics, centre, np.sqrt(shares, dtype="f4"))
+        shares = [config.word_share, config.subword_share, config.pair_share]
+        shares += [topic_share, config.static_share, config.layout_share]
+        usual_layout = (np.vstack(layouts).sum(0) / max(len(sampled), 1)).astype(np.float32)
+        scales = np.sqrt(shares, dtype=np.float32)
+        return cls(vocabulary, columns[common].astype(np.int64), topics, centre, usual_layout, scales)
 
     def project(self, shard: Shard) -> Projection:
         columns = self.vocabulary.columns_of(shard.vocabulary)
@@ -111,8 +112,9 @@ class Featurizer:
         topics = unit_rows(self.topics.project(in_corpus[:, self.topic_columns]))
         embedded, coverage = _embed(shard.vocabulary, words)
         embedded = unit_rows(embedded - self.static_centre) * coverage[:, None]
-        topic_scale, static_scale = self.scales[3:]
-        vectors = np.hstack([topics * topic_scale, embedded * static_scale], dtype=np.float16)
+        layouts = (shard.layouts - self.layout_centre) / UNIT * (np.diff(words.indptr) > 0)[:, None]
+        views = zip((topics, embedded, layouts), self.scales[3:], strict=True)
+        vectors = np.hstack([view * scale for view, scale in views], dtype=np.float16)
         return Projection(columns, word_scales, pair_scales, vectors)
 
     def words_and_pairs(self, block: Block) -> tuple[csr_array, csr_array]:

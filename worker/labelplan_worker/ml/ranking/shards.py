@@ -1,4 +1,4 @@
-"""Some thousands of texts as counts of words and of word pairs. They do not depend on any other text."""
+"""Some thousands of texts as counts of words and of pairs, and as layouts. Each stands by itself."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from labelplan_worker.ml.features import Rows
 from labelplan_worker.ml.ranking.config import Config
+from labelplan_worker.ml.ranking.layout import layouts
 from labelplan_worker.ml.text.counts import Counts, count_cells
 from labelplan_worker.ml.text.tokens import Indices, Tokens, in_batches, tokenize
 from labelplan_worker.ml.text.weighting import saturated
@@ -62,12 +63,13 @@ class Shard:
     """Its columns are those of `vocabulary`."""
     pairs: Levels
     """Its columns are hashes of two adjacent stems."""
+    layouts: NDArray[np.uint8]
 
     def __len__(self) -> int:
         return len(self.words.bounds) - 1
 
     def take(self, rows: Rows) -> "Shard":
-        return Shard(self.vocabulary, self.words.take(rows), self.pairs.take(rows))
+        return Shard(self.vocabulary, self.words.take(rows), self.pairs.take(rows), self.layouts[rows])
 
     def word_matrix(self) -> csr_array:
         return self.words.matrix(self.words.columns, len(self.vocabulary))
@@ -84,13 +86,15 @@ class Shard:
 
 
 def count_shard(texts: Iterable[str], config: Config) -> Shard:
-    words, pairs = [], []
+    words, pairs, lines = [], [], []
     for batch in in_batches(texts):
         tokens = tokenize(batch)
         words.append(Counts(tokens.words, _levels(Counts.of(tokens).matrix, config)))
         pairs.append(_levels(_count_pairs(tokens), config))
+        lines.append(layouts(batch))
     stacked = Counts.stack(words)
-    return Shard(stacked.words, Levels.of(stacked.matrix), Levels.of(vstack(pairs, format="csr")))
+    paired = vstack(pairs, format="csr")
+    return Shard(stacked.words, Levels.of(stacked.matrix), Levels.of(paired), np.vstack(lines))
 
 
 def lowest_distinct(keys: Keys, count: int) -> Rows:
