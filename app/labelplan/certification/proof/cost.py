@@ -38,8 +38,9 @@ def produced_ratio(target: float, false_hit_rate: float) -> float:
 
     A false hit lowers the misses that it takes to fail by (1 - target) / target, so it needs that at least.
     More firms up precision and the limits of earlier codings, and is cheap while false hits are few.
+    It never rises above its first value, or a new volume would reopen the old production too.
     """
-    return (1 - target) / target * (1 + min(USUAL_FALSE_HIT_RATE / false_hit_rate, 2))
+    return (1 - target) / target * (1 + min(USUAL_FALSE_HIT_RATE / false_hit_rate, 1))
 
 
 def cheapest_audit(found: float, misses: float, target: float, needed: float, level: float = 0) -> Audit:
