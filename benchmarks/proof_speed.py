@@ -1,12 +1,11 @@
 """A round of a running proof, and `GET /proof`, against a `find` batch on the same large review.
 
-python -m benchmarks.proof_speed CORPUS.jsonl.gz LABEL [--documents 1000000] [--labels 10000] [--folder DIR]
+python -m benchmarks.proof_speed CORPUS.jsonl.gz LABEL [--documents 1000000] [--labels 10000]
 
-It shares a kept folder with `benchmarks.next_batch`. The first pass has found 95% of the relevant documents.
+The first pass has found 95% of the relevant documents.
 """
 
 import argparse
-import json
 import statistics
 import tempfile
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.mails import make_mails
 from benchmarks.next_batch import import_mails
 from tests.support.api import Api
 from tests.support.deployments import deployed
@@ -59,16 +59,12 @@ def main() -> None:
     parser.add_argument("label", help="the label that makes a document relevant")
     parser.add_argument("--documents", type=int, default=1_000_000)
     parser.add_argument("--labels", type=int, default=10_000, help="on documents that are not relevant")
-    parser.add_argument("--folder", type=Path)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.folder or Path(scratch)
-        with deployed("embedded", folder, api_key="benchmark" * 4) as deployment:
-            if not (kept := folder / "corpus.json").exists():
-                made = import_mails(deployment, arguments.corpus, arguments.label, arguments.documents)
-                kept.write_text(json.dumps(made))
-            corpus, relevant = json.loads(kept.read_text()).values()
-            seconds = time_proof(deployment.api, corpus, np.array(relevant), arguments.labels)
+    with tempfile.TemporaryDirectory() as scratch, deployed("embedded", Path(scratch)) as deployment:
+        corpus = deployment.api.corpus()
+        mails = make_mails(arguments.corpus, arguments.documents)
+        relevant = import_mails(deployment, corpus, mails, arguments.label)
+        seconds = time_proof(deployment.api, corpus, np.array(relevant), arguments.labels)
     for name, each in seconds.items():
         print(f"{name}: {each:.2f} s, {each / seconds['find']:.2f} times a find batch")
 
