@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
+from benchmarks.mails import make_mails
 from benchmarks.next_batch import BATCH, import_mails
 from labelplan.client import Client
 from tests.support.deployments import Deployment, deployed
@@ -59,9 +60,10 @@ def main() -> None:
         deployments, corpora, batches = {}, {}, {}
         for kind in ("scaled", "bucket"):
             deployments[kind] = running.enter_context(deployed(kind, Path(scratch) / kind))
-            made = import_mails(deployments[kind], arguments.corpus, arguments.label, arguments.documents)
-            corpora[kind] = made["corpus"]
-            batches[kind] = timed_batches(deployments[kind], made["corpus"], made["relevant"], rows)
+            corpora[kind] = deployments[kind].api.corpus()
+            mails = make_mails(arguments.corpus, arguments.documents)
+            relevant = import_mails(deployments[kind], corpora[kind], mails, arguments.label)
+            batches[kind] = timed_batches(deployments[kind], corpora[kind], relevant, rows)
             print(f"{kind}: first batch {next(batches[kind]):.1f} s", flush=True)
         turns = [[next(each) for each in batches.values()] for _ in range(arguments.rounds)]
         folder, bucket = map(statistics.median, zip(*turns, strict=True))
