@@ -101,7 +101,8 @@ services:
       resources:
         reservations:
           devices:
-            - {driver: nvidia, count: 1, capabilities: [gpu]}
+            # Each replica takes one of them for itself.
+            - {driver: nvidia, count: all, capabilities: [gpu]}
 
 volumes:
   data:

@@ -1,6 +1,5 @@
 """One kernel for numpy and torch: move arrays to the task's device, compute through `xp`, bring them back."""
 
-from ctypes import CDLL
 from typing import Any
 
 import array_api_compat
@@ -9,16 +8,6 @@ from numpy.typing import NDArray
 
 Array = Any
 """A numpy array or a torch tensor. Kernels use only what the array API standard gives both."""
-
-
-def has_cuda() -> bool:
-    """Looks for the driver first, so that a machine without one does not wait for torch to load."""
-    try:
-        CDLL("libcuda.so.1")
-        import torch
-    except (OSError, ImportError):
-        return False
-    return bool(torch.cuda.is_available())
 
 
 def to_device(array: NDArray[Any], device: str | None) -> Array:

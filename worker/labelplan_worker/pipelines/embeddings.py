@@ -3,10 +3,11 @@
 So a retry resumes, an added volume embeds only its own texts, and several workers can share the shards.
 """
 
+import gc
 from dataclasses import dataclass
-from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +16,12 @@ from labelplan.errors import Conflict
 from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.selections.params import EmbeddingParams
 from labelplan_worker.ml.features import Progress, Rows, Vectors
-from labelplan_worker.ml.representations.encoder import Encoder
+from labelplan_worker.ml.representations.encoder import Encoder, default_precision
 from labelplan_worker.runtime.attempt import Attempt, StartAgain
 from labelplan_worker.runtime.subjobs import share
 
 SHARD_SIZE = 512
-load_encoder = lru_cache(maxsize=1)(Encoder)
+_loaded: dict[tuple[str, str | None, str], Encoder] = {}
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,16 @@ class Embedded:
     vectors: Vectors
     cut: NDArray[np.bool_]
     revision: str
+
+
+def load_encoder(model: str, device: str | None, precision: str | None = None) -> Encoder:
+    """A worker holds one model. It lets go of it before it loads another, so that both need not fit."""
+    key = model, device, precision or default_precision(device)
+    if key not in _loaded:
+        _loaded.clear()
+        gc.collect()
+        _loaded[key] = Encoder(model, device, precision=precision)
+    return _loaded[key]
 
 
 def _folder_name(model: str, encoder: Encoder) -> str:
@@ -41,27 +52,29 @@ def embed(job: Attempt, snapshot: Snapshot, rows: Rows, model: str) -> Embedded:
     hashes, first, indices = np.unique(snapshot.text_hashes[rows], return_index=True, return_inverse=True)
     # Neighbours in the corpus, so that a shard reads few row groups.
     missing = np.sort(rows[first[~np.isin(hashes, _hashes_in(folder))]])
+    whole: dict[str, Any] = {"version": snapshot.version, "model": model, "folder": folder.name}
     shards = [
-        EmbeddingParams(version=snapshot.version, model=model, folder=folder.name, rows=shard.tolist())
+        EmbeddingParams(**whole, precision=default_precision(job.device), rows=shard.tolist())
         for shard in np.split(missing, range(SHARD_SIZE, len(missing), SHARD_SIZE))
     ]
+    if len(missing):
+        job.expect_long_work()
     report = job.stage("embedding")
     if len(shards) > 1:
         share(job, shards, lambda done, _: report(done * SHARD_SIZE, len(missing)))
     elif len(missing):
-        embed_shard(job, snapshot, missing, model, folder.name, report)
+        embed_shard(job, snapshot, shards[0], report)
     vectors, cut = _gather(job.shared(folder.name), hashes)
     return Embedded(vectors[indices], cut[indices], encoder.revision)
 
 
-def embed_shard(
-    job: Attempt, snapshot: Snapshot, rows: Rows, model: str, folder: str, progress: Progress
-) -> None:
-    encoder = load_encoder(model, job.device)
-    if _folder_name(model, encoder) != folder:
+def embed_shard(job: Attempt, snapshot: Snapshot, params: EmbeddingParams, progress: Progress) -> None:
+    rows, folder = np.array(params.rows), params.folder
+    encoder = load_encoder(params.model, job.device, params.precision)
+    if _folder_name(params.model, encoder) != folder:
         raise Conflict(
-            "Two workers of the `gpu` queue differ in the model's revision or in their device, so their "
-            "vectors cannot be mixed. Give them all the same model files and kind of device."
+            "Two workers of the `gpu` queue differ in the model's revision, so their vectors cannot be "
+            "mixed. Give them all the same model files."
         )
     hashes = snapshot.column("text_hash", rows).to_numpy()
 

@@ -34,6 +34,8 @@ def ranking_features(job: Attempt, snapshot: Snapshot, representation: str | Non
         return projections.get(number, Projection, lambda: featurizer.project(shards.get(number)))
 
     if missing := projections.missing():
+        if len(missing) > SUBJOB_BLOCKS:
+            job.expect_long_work()
         for entries in (shards.entries, fits, projections):
             entries.evict_stale()
         _for_each(projection, missing, job.stage("weighing words"))
@@ -59,6 +61,7 @@ class Shards:
     def count_missing(self) -> None:
         """Other workers help with a large corpus, and other machines may have counted it already."""
         if len(self.entries.missing()) > SUBJOB_BLOCKS:
+            self._job.expect_long_work()
             self._job.shared(self.entries.folder)
             missing = self.entries.missing()
             subjobs = [

@@ -21,7 +21,6 @@ _WAIT_SECONDS = 0.1
 def share(job: Attempt, subjobs: Sequence[JobParams], progress: Progress) -> None:
     """Returns once every sub-job has succeeded. This worker takes some too, so it needs no other;
     the API's sweeper wakes the rest."""
-    job.expect_long_work()
     _set_subjobs(job, subjobs)
     claimant = replace(job.claimant, parent_id=job.id)
     while (done := _count_done(job)) < len(subjobs):

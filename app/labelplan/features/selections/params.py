@@ -18,4 +18,6 @@ class EmbeddingParams(JobParams):
     model: str
     folder: str
     """The cache's folder for this model."""
+    precision: str | None = None
+    """The parent job's, so that a GPU can help a job that began on a CPU."""
     rows: list[int]

@@ -5,6 +5,7 @@ from pydantic import AfterValidator, Field
 
 from labelplan.features.corpora.schemas import Population
 from labelplan.features.selections.catalog import METHODS, REPRESENTATIONS
+from labelplan.jobs.schemas import GpuReport
 from labelplan.kit.schemas import Body, ResponseModel, Seed, Size, example
 
 
@@ -164,3 +165,5 @@ class Methods(ResponseModel):
     representations: list[Offer]
     """Those that this deployment can run."""
     unavailable: list[Unavailable]
+    gpus: list[GpuReport]
+    """One for each live worker of the `gpu` queue."""

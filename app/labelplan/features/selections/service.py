@@ -18,7 +18,7 @@ from labelplan.features.selections.schemas import (
 from labelplan.features.selections.staleness import is_stale
 from labelplan.jobs import service as jobs
 from labelplan.jobs.schemas import JobResponse
-from labelplan.jobs.workers import has_gpu, why_unavailable
+from labelplan.jobs.workers import general_workers, gpus, has_gpu, why_unavailable
 from labelplan.kit.schemas import seed_or_fresh
 from labelplan.tables.base import lock
 from labelplan.tables.batches import Batch
@@ -91,6 +91,7 @@ def list_methods(call: Call) -> Methods:
             if not reasons[name]
         ],
         unavailable=[Unavailable(name=name, reason=reason) for name, reason in reasons.items() if reason],
+        gpus=gpus(general_workers(call.db, call.settings.lease_seconds)),
     )
 
 

@@ -95,6 +95,28 @@ def test_running_out_of_memory_shrinks_the_batch(bert, monkeypatch):
     assert reports[-1] == (40, 40)
 
 
+def test_batches_grow_again_once_the_shortage_has_passed(bert, monkeypatch):
+    encoder, texts, sizes = Encoder(bert, None), [text_of(10, seed) for seed in range(200)], []
+    with monkeypatch.context() as short:
+        limit_memory(short, 20)
+        encoder.encode(texts[:40])
+    run = encoder._run
+    monkeypatch.setattr(encoder, "_run", lambda batch: sizes.append(len(batch)) or run(batch))
+    encoder.encode(texts * 10)
+    assert sizes[0] <= 20 and max(sizes) >= 160
+
+
+def test_the_models_own_truncation_does_not_shorten_later_texts(bert):
+    encoder, texts = Encoder(bert, None), [text_of(3 * WINDOW), "gas"]
+    np.testing.assert_array_equal(encoder.encode(texts)[0], encoder.encode(texts)[0])
+
+
+def test_no_known_word_is_a_zero_vector_in_half_precision_too(tmp_path):
+    """Before sentence-transformers 6.2, pooling divided by a floor that float16 rounds to zero."""
+    vectors, _ = Encoder(models.glove(tmp_path, WORDS), "cpu", precision="float16").encode(["gas", "the"])
+    assert vectors[0].any() and not vectors[1].any()
+
+
 def test_no_memory_for_one_text_is_a_clear_error(bert, monkeypatch):
     limit_memory(monkeypatch, 0)
     with pytest.raises(Unavailable, match="too little free memory"):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from labelplan.errors import Unavailable
+from labelplan_worker.ml import cuda
 from labelplan_worker.ml.features import Progress, Vectors, ignore_progress
 
 MAX_TOKENS = 1024
@@ -19,7 +20,13 @@ MAX_TOKENS = 1024
 
 _CHARACTERS_PER_TOKEN = 32  # Far above any language's; it bounds the work on an unbroken blob.
 _TEXTS_AT_ONCE = 4096
+_TOKENIZED_AT_ONCE = 256
 _BATCH_TOKENS = {"cpu": 2048, "cuda": 65_536}
+_BATCHES_BEFORE_GROWTH = 8
+
+_Span = tuple[int, int]
+_Split = tuple[list[tuple[str, int]], bool]
+"""A text's windows as (text, tokens), and whether anything was left over."""
 
 
 class Encoder:
@@ -32,12 +39,13 @@ class Encoder:
         self, model: str, device: str | None, max_tokens: int = MAX_TOKENS, precision: str | None = None
     ) -> None:
         kind = "cuda" if device and device.startswith("cuda") else "cpu"
-        precision = precision or ("float16" if kind == "cuda" else "float32")
-        self._model = _load(model, device or "cpu")
+        precision = precision or default_precision(device)
+        # It loads on the CPU, so that the device never holds it in full precision.
+        self._model = _load(model)
         self.revision: str = _cached_commit(model) or _digest(self._model)
-        self._model.to(getattr(_torch(), precision))
+        self._model.to(getattr(_torch(), precision)).to(device or "cpu")
         self._max_tokens = max_tokens
-        self._batch_tokens = _BATCH_TOKENS[kind]
+        self._batch_size = _BatchSize(_BATCH_TOKENS[kind])
         # Averaged word vectors (GloVe) come with a plain word splitter, and have no window.
         self._subwords = getattr(self._model.tokenizer, "is_fast", False)
         self._window = max_tokens
@@ -56,7 +64,7 @@ class Encoder:
             def report(done: int, total: int, start: int = start, size: int = len(group)) -> None:
                 progress(start + size * done // total, len(texts))
 
-            split = [self._split(text) for text in group]
+            split = list(self._split(group))
             windows = [window for windows, _ in split for window in windows]
             tokens = np.array([count for _, count in windows])
             encoded = self._encode_windows([text for text, _ in windows], tokens, report)
@@ -66,48 +74,65 @@ class Encoder:
             return self._run([""])[:0], np.empty(0, bool)
         return np.concatenate(vectors), np.array(cut)
 
-    def _split(self, text: str) -> tuple[list[tuple[str, int]], bool]:
-        """Windows as (text, tokens), broken between words, and whether anything was left over."""
+    def _split(self, texts: Sequence[str]) -> Iterator[_Split]:
+        for start in range(0, len(texts), _TOKENIZED_AT_ONCE):
+            heads = [self._head(text) for text in texts[start : start + _TOKENIZED_AT_ONCE]]
+            tokenized = self._tokenize([head for head, _ in heads])
+            for (head, was_cut), (count, span) in zip(heads, tokenized, strict=True):
+                windows = self._windows(head, min(count, self._max_tokens), span)
+                yield windows or [("", 1)], was_cut or count > self._max_tokens
+
+    def _head(self, text: str) -> tuple[str, bool]:
+        """As much of the text as could be read, with single spaces, and whether that is less than all."""
         words = text.split(maxsplit=self._max_tokens)
         spaced = " ".join(words[: self._max_tokens])
         head = spaced[: self._max_tokens * _CHARACTERS_PER_TOKEN]
-        spans = self._token_spans(head)
-        cut = len(words) > self._max_tokens or len(spaced) > len(head) or len(spans) > self._max_tokens
-        spans = spans[: self._max_tokens]
-        windows, first = [], 0
-        while first < len(spans):
-            end = min(first + self._window, len(spans))
-            if end < len(spans):
-                breaks = range(end, first + self._window // 2, -1)
-                end = next((at for at in breaks if head.startswith(" ", spans[at - 1][1])), end)
-            windows.append((head[spans[first][0] : spans[end - 1][1]], end - first))
-            first = end
-        return windows or [("", 1)], cut
+        return head, len(words) > self._max_tokens or len(spaced) > len(head)
 
-    def _token_spans(self, text: str) -> list[tuple[int, int]]:
+    def _tokenize(self, texts: list[str]) -> list[tuple[int, Callable[[int], _Span]]]:
+        """Each text's number of tokens, and a function that gives a token's place in it."""
         if not self._subwords:
-            return [word.span() for word in re.finditer(r"\S+", text)]
-        tokens = self._model.tokenizer(
-            text, add_special_tokens=False, return_offsets_mapping=True, truncation=False, verbose=False
-        )
-        return list(tokens["offset_mapping"])
+            words = ([word.span() for word in re.finditer(r"\S+", text)] for text in texts)
+            return [(len(spans), spans.__getitem__) for spans in words]
+        # The Rust tokenizer works on every core, and makes Python objects only of the spans asked for.
+        # The model sets its truncation and padding again for each batch.
+        tokenizer = self._model.tokenizer.backend_tokenizer
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        encodings = tokenizer.encode_batch(texts, add_special_tokens=False)
+        return [(len(each), each.token_to_chars) for each in encodings]
+
+    def _windows(self, text: str, count: int, span: Callable[[int], _Span]) -> list[tuple[str, int]]:
+        """Windows over the first `count` tokens, broken between words."""
+        windows, first = [], 0
+        while first < count:
+            end = min(first + self._window, count)
+            if end < count:
+                breaks = range(end, first + self._window // 2, -1)
+                end = next((at for at in breaks if text.startswith(" ", span(at - 1)[1])), end)
+            windows.append((text[span(first)[0] : span(end - 1)[1]], end - first))
+            first = end
+        return windows
 
     def _encode_windows(self, windows: list[str], tokens: NDArray[np.int64], progress: Progress) -> Vectors:
         """Longest first, so that batches need little padding and a lack of memory shows at once."""
         order = np.argsort(-tokens, kind="stable")
         batches, done = [], 0
         while done < len(order):
-            batch = order[done : done + max(1, self._batch_tokens // tokens[order[done]])]
+            batch = order[done : done + max(1, self._batch_size.tokens // tokens[order[done]])]
             try:
                 batches.append(self._run([windows[row] for row in batch]))
-            except _torch().OutOfMemoryError:
+            except RuntimeError as error:
+                if not cuda.is_shortage(error):
+                    raise
                 if len(batch) == 1:
                     raise Unavailable(
                         "The device has too little free memory to encode one text. "
                         "Stop the other programs that use it, or choose a smaller representation."
                     ) from None
-                self._batch_tokens = int(len(batch) * tokens[batch[0]]) // 2
+                self._batch_size.shrink(int(len(batch) * tokens[batch[0]]))
                 continue
+            self._batch_size.recover()
             done += len(batch)
             progress(int(tokens[order[:done]].sum()), int(tokens.sum()))
         return np.concatenate(batches)[np.argsort(order)]
@@ -123,6 +148,27 @@ class Encoder:
                 "map this representation to another model, or run the worker without a GPU."
             )
         return vectors
+
+
+class _BatchSize:
+    """It halves when memory runs short, and doubles again after a few batches, since a shortage may pass."""
+
+    def __init__(self, most_tokens: int) -> None:
+        self.tokens = self._most_tokens = most_tokens
+        self._successes = 0
+
+    def shrink(self, failed_tokens: int) -> None:
+        self.tokens = max(1, failed_tokens // 2)
+        self._successes = 0
+
+    def recover(self) -> None:
+        self._successes += 1
+        if self._successes % _BATCHES_BEFORE_GROWTH == 0:
+            self.tokens = min(2 * self.tokens, self._most_tokens)
+
+
+def default_precision(device: str | None) -> str:
+    return "float16" if device and device.startswith("cuda") else "float32"
 
 
 def _pool(encoded: Vectors, tokens: NDArray[np.int64], windows: NDArray[np.int64]) -> Vectors:
@@ -141,7 +187,7 @@ def _torch() -> Any:
     return torch
 
 
-def _load(model: str, device: str) -> Any:
+def _load(model: str) -> Any:
     # Read on import. Without it the hub's client makes requests of its own besides the download.
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     try:
@@ -152,10 +198,10 @@ def _load(model: str, device: str) -> Any:
         ) from None
     # The hub is asked only if the cache lacks the model, or part of it, which shows as many kinds of error.
     with suppress(Exception):
-        return SentenceTransformer(model, device=device, trust_remote_code=False, local_files_only=True)
+        return SentenceTransformer(model, device="cpu", trust_remote_code=False, local_files_only=True)
     try:
         return SentenceTransformer(
-            model, device=device, trust_remote_code=False, local_files_only=Path(model).is_dir()
+            model, device="cpu", trust_remote_code=False, local_files_only=Path(model).is_dir()
         )
     except (OSError, ValueError) as error:
         raise Unavailable(
