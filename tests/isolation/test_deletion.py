@@ -15,7 +15,7 @@ from tests.support.everything import one_of_everything, read, stored_urls
 from tests.support.inprocess import running_service
 from tests.support.jobs import run_one
 
-OUTLIVE_A_CORPUS = {"api_keys", "audit_events", "workers"}
+OUTLIVE_A_CORPUS = {"api_keys", "audit_events", "webhooks", "workers"}
 
 
 def stored_rows(service):
@@ -57,7 +57,9 @@ def test_a_deleted_corpus_leaves_no_file_and_no_row(new_database, tmp_path, mark
         assert stored_rows(service).keys() <= OUTLIVE_A_CORPUS
         assert marker not in repr(stored_rows(service)) and marker.encode() not in database_files(service)
         for url in stored_urls(api, values):
-            if any(id_ in url for name, id_ in values.items() if name.endswith("_id")):
+            if "/webhooks/" in url:
+                assert values["corpus_id"] not in api.get(url).text
+            elif any(id_ in url for name, id_ in values.items() if name.endswith("_id")):
                 api.refused("GET", url, 404)
 
 

@@ -82,7 +82,7 @@ def refusals(api, values, text):
 def test_no_text_enters_a_log_or_an_error_and_nothing_leaves(watched, hub, kind, marked_mail, marker):
     with watched(kind) as deployment:
         api = deployment.api
-        values = one_of_everything(api, marked_mail)
+        values = one_of_everything(api, marked_mail, webhooks=False)
         for url in ["/", "/docs", "/readyz", *stored_urls(api, values)]:
             read(api, url)
         assert marker in api.get(f"/v1/corpora/{values['corpus_id']}/documents?include_text=true").text

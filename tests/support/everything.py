@@ -10,14 +10,19 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "mail.csv"
 _DRAWN_AFRESH = ("/v1/exports/{export_id}/archive", "/v1/methods", "/v1/studies/{study_id}/plots/{plot}")
 
 
-def one_of_everything(api, mail=EXAMPLE):
-    """A value for each required parameter of any route."""
+def one_of_everything(api, mail=EXAMPLE, webhooks=True):
+    """A value for each required parameter of any route. A service that sends webhooks must get none."""
     with mail.open(encoding="utf-8", newline="") as file:
         codes = {row["Control Number"]: row["Responsive"] for row in csv.DictReader(file)}
 
     def labels_for(result):
         return {"labels": [{"id": id, "value": codes[id]} for id in api.ok("GET", result["ids_url"])["ids"]]}
 
+    listener = {
+        "url": "http://localhost:9000/labelplan",
+        "events": ["validation.passed", "validation.failed"],
+    }
+    hook = api.ok("POST", "/v1/webhooks", json=listener) if webhooks else None
     corpus_id = api.corpus()
     corpus = f"/v1/corpora/{corpus_id}"
     imported = api.run(f"{corpus}/imports", files={"file": ("mail.csv", mail.read_bytes())})
@@ -54,7 +59,11 @@ def one_of_everything(api, mail=EXAMPLE):
         served = api.run(f"{review}/batches", json={"goal": "prove", "size": 300})
         api.ok("POST", f"{review}/labels", json={**labels_for(served), "final": True})
     export = api.run(f"{corpus}/exports")
-    return {
+    hooked = {}
+    if hook:
+        delivery = api.ok("GET", f"/v1/webhooks/{hook['id']}/deliveries")["items"][0]
+        hooked = {"webhook_id": hook["id"], "delivery_id": delivery["id"]}
+    return hooked | {
         "corpus_id": corpus_id,
         "export_id": export["id"],
         "import_id": imported["id"],
@@ -79,6 +88,8 @@ def stored_urls(api, values):
     """Every GET that answers from what is stored. Reading text adds to the audit log, so it comes last."""
     urls = []
     for path, operations in api.ok("GET", "/openapi.json")["paths"].items():
+        if "{webhook_id}" in path and "webhook_id" not in values:
+            continue
         if "get" in operations and path.startswith("/v1/") and path not in _DRAWN_AFRESH:
             required = [each for each in operations["get"].get("parameters", []) if each.get("required")]
             query = "&".join(

@@ -39,8 +39,9 @@ class Service:
 
 @contextmanager
 def running_service(data_dir, work=True, **settings):
-    """With `work=False` jobs stay queued, for the test to claim."""
-    runtime = Runtime(Settings(data_dir=data_dir, **{"lease_seconds": 120, **settings}))
+    """With `work=False` jobs stay queued, for the test to claim. Webhooks stay pending, for it to send."""
+    defaults = {"lease_seconds": 120, "webhook_hosts": ["localhost:9000"]}
+    runtime = Runtime(Settings(data_dir=data_dir, **(defaults | settings)))
     migrate(runtime.engine)
     app, woken = create_app(runtime), Event()
     server, worker = HttpServer(app), Worker(runtime, "worker_test", QUEUES, HANDLERS)

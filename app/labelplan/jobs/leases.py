@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased, undefer
 
+from labelplan.core import events
 from labelplan.core.db import Clock
 from labelplan.core.runtime import Runtime
 from labelplan.errors import LabelplanError
@@ -114,7 +115,9 @@ def take_back(runtime: Runtime, which: ColumnElement[bool], *, crashed: bool) ->
         change = update(Job).where(lost, Job.corpus_id == corpus_id)
         with runtime.transaction(corpus_id) as db:
             if crashed:
-                db.execute(change.where(Job.crashes >= limit - 1).values(failed))
+                given_up = change.where(Job.crashes >= limit - 1).values(failed).returning(Job)
+                for job in db.scalars(given_up).all():
+                    events.record_end(db, job)
             db.execute(change.values(status="queued", crashes=Job.crashes + int(crashed)))
 
 

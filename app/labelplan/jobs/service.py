@@ -7,6 +7,7 @@ from typing import IO
 
 from sqlalchemy import func, select
 
+from labelplan.core import events
 from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput, NotFound, TooManyRequests
 from labelplan.jobs.params import JobParams, ReviewJobParams
@@ -74,6 +75,7 @@ def cancel(call: Call, job: Job) -> None:
                 "The documents are out of the corpus already, so this removal must run to its end."
             )
         job.status, job.ended_at = "cancelled", now()
+        events.record_end(call.db, job)
         call.after_commit.append(lambda: call.blobs.remove(call.blobs.inputs(job.corpus_id, job.id)))
     elif job.status != "cancelled":
         raise Conflict(f"The job has already {job.status}, so there is nothing to cancel.")

@@ -26,6 +26,7 @@ from labelplan.features.scores import routes as scores
 from labelplan.features.selections import routes as selections
 from labelplan.features.studies import routes as studies
 from labelplan.features.validations import routes as validations
+from labelplan.features.webhooks import routes as webhooks
 from labelplan.http import openapi, problems
 from labelplan.http.limits import RateLimiter, tenant_semaphores
 from labelplan.http.observer import Observer
@@ -59,6 +60,7 @@ _ROUTERS = (
     studies.router,
     archives.router,
     job_routes.router,
+    webhooks.router,
     audit_routes.router,
     health_routes.router,
     console.router,
@@ -76,6 +78,7 @@ _TAGS = (
     "Validations",
     "Studies",
     "Archives",
+    "Webhooks",
 )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, delete, func, select, update
 
 from labelplan.access.keys import KEY_FILE
+from labelplan.core import events
 from labelplan.core.db import SQLITE_FILE
 from labelplan.core.matters import StoredFiles, at_one_moment, matter_tables, of_corpus, read_rows, write_rows
 from labelplan.core.migrate import migrate
@@ -150,6 +151,7 @@ def _back_up_files(live: Runtime, copy: Runtime, corpus_id: str) -> None:
                     "The job ended while the backup was being made, which missed it. Send the file again."
                 )
                 job.status, job.error, job.ended_at = "failed", reason.problem(), now()
+                events.record_end(db, job)
     _copy_files(live, copy, (f"{corpus_id}/{path}" for path in stored.in_store(live.blobs.store)))
     if not (is_restoring or live.blobs.folder(corpus_id).exists()):
         raise FileNotFoundError(corpus_id)

@@ -18,6 +18,7 @@ from labelplan.core.runtime import Runtime
 from labelplan.core.settings import Settings
 from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.selections.catalog import REPRESENTATIONS
+from labelplan.features.webhooks.sender import sending
 from labelplan.http.offload import Offloader
 from labelplan.jobs.supervisor import embedded_worker
 from labelplan.jobs.sweeper import sweeping
@@ -91,6 +92,7 @@ def assembled(settings: Settings, host: str, port: int) -> Iterator[Assembled]:
         else:
             running.enter_context(embedded_worker(runtime))
         running.enter_context(sweeping(runtime))
+        running.enter_context(sending(runtime))
         offloader = running.enter_context(closing(Offloader(runtime)))
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         yield Assembled(HttpServer(create_app(runtime, offloader)), listener, url, key_file)

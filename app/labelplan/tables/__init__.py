@@ -21,6 +21,7 @@ from labelplan.tables import (
     sessions,
     studies,
     validations,
+    webhooks,
 )
 
 __all__ = [
@@ -44,4 +45,5 @@ __all__ = [
     "sessions",
     "studies",
     "validations",
+    "webhooks",
 ]

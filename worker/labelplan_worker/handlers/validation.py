@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from labelplan import __version__
 from labelplan.certification.validation.protocol import draw, freeze
 from labelplan.certification.validation.schemas import Circumstances
+from labelplan.core import events
 from labelplan.features.corpora.parts import NO_TEXT
 from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.validations import failures, files, planning, responses
@@ -72,6 +73,7 @@ def run(job: Attempt) -> Finish:
 
     def finish(db: Session) -> str:
         db.add_all([validation, event])
+        events.record_verdict(db, validation)
         return validation.url
 
     return finish

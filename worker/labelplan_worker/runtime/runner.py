@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
+from labelplan.core import events
 from labelplan.core.failures import DATABASE_DOWN, explain
 from labelplan.core.runtime import Runtime
 from labelplan.core.stores import remove
@@ -132,7 +133,9 @@ def _succeed(attempt: Attempt, finish: Finish) -> str:
         # This comes before the result, since it keeps a cancellation or a second attempt out.
         if not leases.write(db, attempt.record, status="succeeded", ended_at=now(), progress=done):
             return "interrupted"
-        db.get_one(Job, attempt.id).result_url = finish(db)
+        job = db.get_one(Job, attempt.id)
+        job.result_url = finish(db)
+        events.record_end(db, job)
     return "succeeded"
 
 
@@ -147,9 +150,11 @@ def _fail(attempt: Attempt, reason: LabelplanError) -> str:
         for file in attempt.outputs.glob("*"):
             if file.name != FAULTS_FILE or isinstance(reason, OutOfSpace):
                 remove(file)
-    with attempt.runtime.transaction() as db:
-        held = leases.write(db, job, status="failed", ended_at=now(), error=reason.problem())
-    return "failed" if held else "interrupted"
+    with attempt.runtime.transaction(job.corpus_id) as db:
+        if not leases.write(db, job, status="failed", ended_at=now(), error=reason.problem()):
+            return "interrupted"
+        events.record_end(db, db.get_one(Job, job.id))
+    return "failed"
 
 
 def _hand_back(attempt: Attempt, *, crashed: bool) -> str:

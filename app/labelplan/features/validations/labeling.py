@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from labelplan.certification.validation.history import latest
 from labelplan.certification.validation.verdicts import Value
+from labelplan.core import events
 from labelplan.core.call import Call
 from labelplan.errors import InvalidInput, TooLarge
 from labelplan.features.labels.codes import Code
@@ -40,6 +41,7 @@ def add_labels(call: Call, validation: Validation, upload: Upload) -> LabeledVal
         record, response = _apply(call, validation, drawn, received)
         outcome = {name: getattr(validation, name) for name in _STATE}
         lock(call.db, validation)
+    was_open = validation.verdict is None
     if seen != (validation.uploads, validation.decided_at):
         record, response = _apply(call, validation, drawn, received)
     else:
@@ -47,6 +49,8 @@ def add_labels(call: Call, validation: Validation, upload: Upload) -> LabeledVal
             setattr(validation, name, value)
     if record.ids:
         call.db.add(record)
+    if was_open:
+        events.record_verdict(call.db, validation)
     return response
 
 

@@ -5,6 +5,7 @@ import secrets
 from sqlalchemy import select
 
 from labelplan.certification.validation.verdicts import Verdict
+from labelplan.core import events
 from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.corpora.service import snapshot_of
@@ -107,6 +108,7 @@ def abandon(call: Call, validation: Validation) -> None:
         raise Conflict("The validation has its verdict, which is final. There is nothing to abandon.")
     history = read_history(call.db, validation)
     conclude(validation, replay(call.blobs, validation, history).verdict(abandoned=True))
+    events.record_verdict(call.db, validation)
 
 
 def conclude(validation: Validation, verdict: Verdict | None) -> None:
