@@ -26,6 +26,7 @@ def test_an_encoder_finds_what_shares_no_word_with_the_positive(sqlite_api):
     batch = sqlite_api.result(sqlite_api.wait(job))
     assert sqlite_api.ok("GET", batch["ids_url"])["ids"] == ["ALIKE"]
     assert batch["representation"] == sqlite_api.ok("GET", review.url)["representation"] == "minilm"
+    assert batch["model"].endswith("MiniLM-L6-v2") and batch["model_revision"]
 
 
 def test_lsa_leaves_supplied_vectors_out(sqlite_api):

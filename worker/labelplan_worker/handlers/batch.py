@@ -13,6 +13,7 @@ from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.labels.ledger import read_lines
 from labelplan.features.proofs.serving import store_round
 from labelplan.features.scores import lookup
+from labelplan.features.selections.catalog import model_of
 from labelplan.features.selections.schemas import Provenance
 from labelplan.kit.hashing import population_hash
 from labelplan.tables.base import lock
@@ -22,6 +23,7 @@ from labelplan.tables.reviews import Review
 from labelplan.tables.selections import Selection
 from labelplan_worker.ml.features import Rows
 from labelplan_worker.pipelines.checks import check_batch
+from labelplan_worker.pipelines.embeddings import load_encoder
 from labelplan_worker.pipelines.families import whole_families
 from labelplan_worker.pipelines.next_batch import Chosen, next_batch
 from labelplan_worker.pipelines.proving import proof_batch
@@ -57,9 +59,12 @@ def serve(
     used = ours or state.platform
     candidates = state.checkable if batch.needs_final else state.open
     by_content = batch.basis in ("model", "query", "coverage")
+    model = model_of(job.settings, state.representation) if by_content else None
     provenance = Provenance(
         method=request.goal,
         representation=state.representation if by_content else None,
+        model=model,
+        model_revision=model and load_encoder(model, job.device).revision,
         seed=request.seed,
         parameters={
             "review_id": review.id,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from labelplan_worker.ml.text.tokens import Indices, Tokens, in_batches, sorted_distinct, tokenize
@@ -52,7 +53,7 @@ def indices_among(words: pa.Array, others: pa.Array) -> Indices:
     return indices
 
 
-def count_cells(rows: Indices, columns: Indices, shape: tuple[int, int]) -> csr_array:
+def count_cells(rows: Indices, columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_array:
     """Count each (row, column). One sort is several times quicker than SciPy's summing of duplicates."""
     height, width = shape
     cells, counts = np.unique(rows * np.int64(width) + columns, return_counts=True)
