@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from labelplan import __version__
 from labelplan.certification import wording
+from labelplan.certification.proof.schemas import ProofReport
 from labelplan.certification.validation.history import Replay, latest
 from labelplan.certification.validation.protocol import Drawn
 from labelplan.certification.validation.report import ValidationReport
@@ -42,6 +43,16 @@ _templates.filters |= {
     "amount": lambda value: f"{value:,.1f}" if 0 < value < 10 else f"{value:,.0f}",
     "time": "{:%Y-%m-%d %H:%M} UTC".format,
 }
+
+
+def proof_page(report: ProofReport) -> str:
+    disputed = [
+        (drawn.number, drawn.strata[each.stratum - 1].produced, each)
+        for drawn in report.rounds
+        for each in drawn.draw
+        if any(drawn.strata[each.stratum - 1].hits(each.readings))
+    ]
+    return _templates.get_template("proof.html").render(r=report, disputed=disputed)
 
 
 def validation_page(report: ValidationReport) -> str:

@@ -10,7 +10,6 @@ from labelplan.features.proofs.record import ProofRecord
 from labelplan.features.proofs.reporting import proof_report
 from labelplan.features.proofs.schemas import ReportView
 from labelplan.features.reports import pages, service
-from labelplan.features.reports.proof_page import proof_page
 from labelplan.http.routing import Caller, api_router
 from labelplan.tables.reviews import Review
 from labelplan.tables.validations import Validation
@@ -51,7 +50,7 @@ def get_proof_report(
     """The claim and every round: as JSON for `labelplan verify`, or with `format=html` as a page to print."""
     report = proof_report(call.db, ProofRecord(call.db, call.blobs, call.get(Review, review_id)), view)
     if view.format == "html" or (view.format is None and accept.startswith("text/html")):
-        return HTMLResponse(proof_page(report), headers=_HEADERS)
+        return HTMLResponse(pages.proof_page(report), headers=_HEADERS)
     return report
 
 
