@@ -59,7 +59,8 @@ def test_a_whole_matter_runs_with_no_file_at_hand_and_a_backup_moves_it_off_and_
         values = one_of_everything(apart.api)
     assert backups.back_up(apart.runtime, tmp_path / "backup") == 1
     before = {url: read(apart.api, url) for url in stored_urls(apart.api, values)}
-    assert {key.split("/")[1] for key in apart.stored()} <= {"outputs", "cache"}
+    # The matter has had one removal.
+    assert {key.split("/")[1] for key in apart.stored()} == {"outputs", "cache-1"}
     del before["/v1/audit"]
 
     backups.restore_from(tmp_path / "backup", Runtime(Settings(data_dir=tmp_path / "folder")))
