@@ -26,6 +26,14 @@ def test_a_document_is_left_out_only_if_all_its_values_are(api):
     assert ids_of(api, corpus, exclude_where={"custodian": ["Roe", "Poe", ""]}) == ["b", "c"]
 
 
+def test_a_population_downloads_with_its_families(api):
+    corpus = api.corpus([{"id": id_, "text": "x", "family_id": id_[0]} for id_ in ("a1", "a2", "b1")])
+    download = api.ok(
+        "POST", f"/v1/corpora/{corpus}/ids?include_family=true", json={"population": {"ids": ["a2"]}}
+    )
+    assert download == {"ids": ["a2", "a1"], "family_of": {"a1": "a2"}}
+
+
 def test_a_result_keeps_the_coding_that_it_was_made_from(api):
     corpus = api.corpus(documents(10))
     review = api.review(corpus)

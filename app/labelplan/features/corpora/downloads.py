@@ -21,11 +21,13 @@ ID_FORMATS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def download_ids(call: Call, source: OfCorpus, ids: Sequence[str], options: DownloadOptions) -> Response:
+def download_ids(
+    call: Call, source: Corpus | OfCorpus, ids: Sequence[str], options: DownloadOptions
+) -> Response:
     body: dict[str, Any] = {"ids": ids}
     columns: dict[str, Iterable[Cell]] = {}
     if options.include_family:
-        corpus = call.get(Corpus, source.corpus_id)
+        corpus = source if isinstance(source, Corpus) else call.get(Corpus, source.corpus_id)
         picks = with_families(snapshot_of(call, corpus, getattr(source, "corpus_version", None)), ids)
         body = {"ids": list(picks), "family_of": {id_: pick for id_, pick in picks.items() if pick}}
         roles = ("family" if pick else "pick" for pick in picks.values())
