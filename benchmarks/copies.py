@@ -1,9 +1,10 @@
 """The readings that `share_labels_with_copies` saves, over HTTP.
 
-python -m benchmarks.copies CORPUS.jsonl.gz [--tasks 3] [--batch 50] [--recall 0.8]
+python -m benchmarks.copies CORPUS.jsonl.gz [--tasks 3] [--batch 50] [--recall 0.8] [--as-filed]
 
-Each task is reviewed twice, in `find` batches from one relevant document, until the recall is reached. Recall
-is judged by the corpus's own label of each document, so a copy that was filed otherwise counts as an error.
+Each task is reviewed twice, in `find` batches from one relevant document, until the recall is reached. A text
+is relevant if any copy of it has the label. With `--as-filed` each copy keeps its own label, which shows what
+sharing costs on a question that the text does not decide.
 """
 
 import argparse
@@ -40,6 +41,7 @@ def main() -> None:
     parser.add_argument("--tasks", type=int, default=3)
     parser.add_argument("--batch", type=int, default=50)
     parser.add_argument("--recall", type=float, default=0.8)
+    parser.add_argument("--as-filed", action="store_true")
     options = parser.parse_args()
     documents = read_corpus(options.corpus, 0, 10**9)
     totals = {False: 0, True: 0}
@@ -52,6 +54,9 @@ def main() -> None:
         copies = api.ok("GET", f"/v1/corpora/{corpus}/profile")["exact_copies"]
         print(f"{copies:,} of {len(documents):,} documents are copies of others")
         for label, truth in tasks(documents, options.tasks, 80, 0.3):
+            if not options.as_filed:
+                relevant = {documents[row]["text"] for row in np.flatnonzero(truth)}
+                truth = np.array([each["text"] in relevant for each in documents])
             for shares in totals:
                 review = api.review(corpus, share_labels_with_copies=shares)
                 read, recall, precision = read_until(api, review, truth, options.batch, options.recall)

@@ -153,6 +153,8 @@ def test_another_tenants_resource_in_a_body_or_query_is_as_if_it_did_not_exist(o
             assert foreign == absent != own, (operation.name, place)
             assert foreign[0] in (404, 422) or '"items":[]' in foreign[1], (operation.name, place)
             tried.add(place)
+    # The stranger's own sample, left out of its review's scope, would leave it nothing to estimate from.
+    stranger.ok("PATCH", f"/v1/reviews/{stranger.values['review_id']}", json={"population": None})
     assert tried >= {"sample_id", "corpus_id", "extends", "population.exclude_samples", "stratify_by.scores"}
 
 
