@@ -26,7 +26,7 @@ class Scores:
 def score(log_odds: Numbers, truth: Truth) -> Scores:
     """Ranks come from the log odds, since naive Bayes rounds many probabilities to exactly 0 or 1."""
     chances = expit(log_odds)
-    finite = log_odds.clip(-1e300, 1e300)
+    finite = log_odds.clip(-1e30, 1e30)
     indices = np.minimum((chances * BINS).astype(int), BINS - 1)
     bins = np.array([np.bincount(indices, weights, BINS) for weights in (None, chances, truth)], float)
     return Scores(
