@@ -61,5 +61,5 @@ def with_scope(statement: str, scope: DisclosedScope | None) -> str:
             sentence += f", {after_draws:,} of them after a sample had been drawn to test recall"
         sentences.append(f"{sentence}.")
     if scope.culled:
-        sentences.append(f"This includes the {documents(scope.culled)} culled from the reading.")
+        sentences.append(f"The scope includes {documents(scope.culled)} culled from the reading.")
     return " ".join(sentences)

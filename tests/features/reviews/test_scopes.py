@@ -103,7 +103,7 @@ def test_only_search_hits_are_read_and_the_claim_covers_everything(api):
     labels = [{"id": each, "value": each in review.relevant} for each in drawn]
     result = api.ok("POST", f"/v1/validations/{validation['id']}/labels", json={"labels": labels})
     assert (result["status"], result["found"] + result["discarded"]) == ("failed", 600)
-    assert "the 420 documents culled" in result["statement"]
+    assert "includes 420 documents culled" in result["statement"]
 
     sample, sampled = api.sample(review.corpus, size=200)
     review.label(*sampled)
