@@ -1,87 +1,87 @@
-import { post } from "../ui/api.js";
-import { card, figures, heading } from "../ui/blocks.js";
-import { fill, h } from "../ui/dom.js";
+import { ask } from "../calculators/common.js";
+import { learningCurve, lift } from "../calculators/ranking.js";
+import { recall, recallPlan, stopping } from "../calculators/recall.js";
+import { allocation, interval, sampleSize, stratified } from "../calculators/sampling.js";
+import { quotable } from "../parts/copy.js";
+import { question } from "../parts/questions.js";
+import { Problem } from "../ui/api.js";
+import { card, figures, heading, link } from "../ui/blocks.js";
+import { h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
-import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 
-const count = (name, label, value, options) => field.count(name, label, { value, half: true, ...options });
+// By the API's names. The tenth, `budget`, is the planner.
+const CALCULATORS = new Map([
+  ["sample-size", sampleSize],
+  ["allocation", allocation],
+  ["interval", interval],
+  ["stratified", stratified],
+  ["recall-plan", recallPlan],
+  ["recall", recall],
+  ["stopping", stopping],
+  ["lift", lift],
+  ["learning-curve", learningCurve],
+]);
+const SIDES = { two: "Two-sided", lower: "A one-sided lower limit", upper: "A one-sided upper limit" };
+const GUARANTEES = {
+  exact: "exact",
+  conservative: "conservative",
+  approximate: "approximate, with no guarantee",
+};
 
-function calculator({ name, title, note, fields, request = (values) => values, show }) {
-  async function action(values) {
-    const answer = await post(`/v1/calc/${name}`, request(values));
-    return h("div.stack.answer", figures(...show(answer)), h("p.statement", answer.statement));
+async function approximationCard(calculator, answer, request) {
+  try {
+    const { title, value, why } = await calculator.approximation(answer, request);
+    return h("div.beside", figures([title, value]), h("small", why));
+  } catch (error) {
+    // It cannot be had for some counts, such as a stratum with no sample.
+    if (error instanceof Problem && error.status === 422) return null;
+    throw error;
   }
-  const inputs = form({ fields: [fields, field.confidence()], submit: "Calculate", action });
-  inputs.addEventListener("input", () => fill(inputs.querySelector("[role=status]")));
-  return card(title, note, inputs);
 }
 
-const sampleSize = () => ({
-  name: "sample-size",
-  title: "How many to sample",
-  note: "For an estimate of richness within a margin of error.",
-  fields: [
-    count("population", "Documents", "250,000", { optional: true }),
-    field.rate("margin", "Margin of error", { value: "2%", least: 0.001, most: 0.25, half: true }),
-    field.rate("prevalence", "Richness, at most", { value: "50%", least: 1e-6, most: 0.5, half: true }),
-  ],
-  show: ({ size }) => [["Documents to sample", format.count(size)]],
-});
+async function answerOf(name, calculator, values) {
+  const request = calculator.request?.(values) ?? values;
+  const answer = await ask(name, request);
+  const shown = calculator.show(answer, request);
+  const kind = `${SIDES[answer.sides]}, at ${format.level(answer.confidence)} confidence; ${GUARANTEES[answer.guarantee]}.`;
+  const sentence = [calculator.counts?.(request, answer), answer.statement].filter(Boolean).join(" ");
+  return card(
+    null,
+    null,
+    figures(...shown.figures),
+    h("small", kind),
+    calculator.approximation && (await approximationCard(calculator, answer, request)),
+    shown.details,
+    quotable(sentence),
+  );
+}
 
-const interval = () => ({
-  name: "interval",
-  title: "What a sample shows",
-  note: "The richness of a set, from a random sample of it.",
-  fields: [
-    count("population", "Documents", "250,000", { optional: true }),
-    count("sample", "Sampled", "2,400"),
-    count("hits", "Relevant in sample", "120"),
-  ],
-  show: (answer) => [["Richness", format.percent(answer.estimate), format.bounds(answer)]],
-});
+function menu(chosen) {
+  const entry = ([name, { title }]) =>
+    Object.assign(link(`/calculators?name=${name}`, title), { ariaCurrent: name === chosen ? "page" : null });
+  return h(
+    "nav.tabs.wrapped",
+    { "aria-label": "Calculators" },
+    [...CALCULATORS].map(entry),
+    link("/", "Budget"),
+  );
+}
 
-const recallPlan = () => ({
-  name: "recall-plan",
-  title: "The sample that proves a target",
-  note: "How much of the discard pile to read.",
-  fields: [
-    count("found", "Relevant found", "11,000"),
-    count("discarded", "Discarded", "200,000"),
-    field.rate("target", "Recall target", { value: "80%", least: 0.1, half: true }),
-    field.rate("expected_recall", "Recall you expect", { value: "90%", least: 0.1, most: 1, half: true }),
-    field.rate("power", "Chance of passing", { value: "80%", least: 0.5, half: true }),
-  ],
-  show: ({ size, max_hits }) => [
-    ["Documents to sample", format.count(size)],
-    ["Relevant allowed", format.count(max_hits)],
-  ],
-});
-
-const recall = () => ({
-  name: "recall",
-  title: "The recall you can claim",
-  note: "From a random sample of the discard pile.",
-  fields: [
-    count("found", "Relevant found", "11,000"),
-    count("population", "Discarded", "200,000"),
-    count("sample", "Sampled", "1,500"),
-    count("hits", "Relevant in sample", "9"),
-  ],
-  request: ({ found, confidence, ...discarded }) => ({ design: "elusion", found, confidence, discarded }),
-  show: ({ low, estimate }) => [
-    ["Recall is at least", format.percent(low, "floor")],
-    ["Best estimate", format.percent(estimate)],
-  ],
-});
-
-export default function calculators() {
-  const note = "Exact answers from counts alone, each with a sentence that can go in a letter.";
-  return [
-    heading("Calculators", { note }),
-    h(
-      "div.pairs",
-      [sampleSize, interval, recallPlan, recall].map((each) => calculator(each())),
-    ),
-  ];
+export default async function calculators(_, { name = "sample-size" }) {
+  const calculator = CALCULATORS.get(name);
+  if (!calculator) throw new Problem({ status: 404 });
+  const body = await question({
+    title: calculator.title,
+    note: calculator.note,
+    fields: [calculator.fields(), field.confidence()],
+    submit: "Calculate",
+    name,
+    invitation: ["No answer yet", "Type your counts, or see how it works on invented ones."],
+    example: calculator.example,
+    answer: (values) => answerOf(name, calculator, values),
+  });
+  body.classList.add("even");
+  const note = "Answers from counts alone, each with a sentence that can go in a letter.";
+  return [heading("Calculators", { note }), menu(name), body];
 }

@@ -47,7 +47,7 @@ function finding(estimate) {
       ],
       ["Relevant in sample", format.count(estimate.positive), `of ${format.documents(estimate.size)}`],
     ),
-    h("p.statement", estimate.statement),
+    h("p.statement", labelled(estimate.statement)),
     estimate.cautions.length > 0 &&
       notice(
         "caution",

@@ -1,7 +1,7 @@
 import { getReview, reviewFrame } from "../parts/frames.js";
-import { gainCard, learningCard, liftCard, splitCard, targetsCard } from "../parts/outlook.js";
-import { moneyIn, rateFields } from "../parts/rates.js";
-import { get } from "../ui/api.js";
+import { firstPassCard, gainCard, learningCard, liftCard, splitCard, targetsCard } from "../parts/outlook.js";
+import { errorFields, moneyIn, rateFields } from "../parts/rates.js";
+import { get, withQuery } from "../ui/api.js";
 import { card, empty, figures, link, linkButton, notice, split } from "../ui/blocks.js";
 import { h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
@@ -29,21 +29,61 @@ function forecastForm(review, latest, isDeclared) {
       rates.main,
     ],
     more: [
+      errorFields("Estimated", latest?.request),
       rates.expert,
-      !isDeclared && field.count("attempts", "Validation attempts", { value: String(attempts), half: true }),
+      !isDeclared && field.count("attempts", "Attempts", { value: String(attempts), half: true }),
     ],
     submit: latest ? "Update the forecast" : "Make a forecast",
     action,
   });
 }
 
-function headline(forecast, money) {
-  const { recall, relevant, counts, advice, request } = forecast;
-  const finish = forecast.split.cheapest;
-  const next = advice.action === "validate" && [
-    " ",
-    link(`/reviews/${forecast.review_id}/validations`, "Start a validation"),
+function provedNotice({ proved, review_id }) {
+  const source =
+    proved.by === "proof"
+      ? link(`/reviews/${review_id}`, "The running proof")
+      : link(proved.url.replace("/v1", ""), "A passed validation");
+  const claim = `at least ${format.percent(proved.recall, "floor")} recall with ${format.level(proved.confidence)} confidence`;
+  return notice("good", h("p", source, ` proves ${claim}.`));
+}
+
+function nextStep({ advice, request: { target_recall, confidence, attempts }, review_id }) {
+  const path = `/reviews/${review_id}`;
+  if (advice.action === "validate")
+    return link(
+      withQuery(`${path}/validations`, { target_recall, confidence, attempts }),
+      "Start a validation",
+    );
+  return advice.action !== "proved" && link(path, "Get the next batch");
+}
+
+function finishFigures(finish, request, money) {
+  const reads = finish.review + finish.check + finish.validation;
+  const hours = reads / request.documents_per_hour;
+  const parts = [
+    finish.check > 0 && `${format.count(finish.check)} to check`,
+    `${format.count(finish.validation)} to validate`,
   ];
+  return [
+    ["Still to read", format.count(reads), `Of them, ${parts.filter(Boolean).join(" and ")}`],
+    [
+      "Cost to finish",
+      money(finish.cost),
+      `${format.chance(finish.chance_of_passing)} of proving ${format.level(request.target_recall)}`,
+    ],
+    [
+      "Working days",
+      format.amount(hours / request.hours_per_day / request.reviewers),
+      `${format.amount(hours)} hours, ${format.plural(request.reviewers, "reviewer")}`,
+    ],
+  ];
+}
+
+function headline(forecast, money) {
+  const { recall, relevant, counts, advice, request, first_pass } = forecast;
+  const finish = advice.action !== "proved" && forecast.split.cheapest;
+  // False hits are coded relevant, but are no part of what there is to find.
+  const found = counts.found - (first_pass?.false_hits.expected ?? 0);
   return card(
     null,
     null,
@@ -51,21 +91,12 @@ function headline(forecast, money) {
       ["Recall now", format.percent(recall.expected), format.spread(recall, format.percent)],
       [
         "Still to find",
-        format.count(relevant.expected - counts.found),
-        `${format.count(counts.found)} found so far`,
+        format.count(Math.max(0, relevant.expected - found)),
+        `${format.count(counts.found)} coded relevant so far`,
       ],
-      finish && [
-        "Still to read",
-        format.count(finish.review + finish.check + finish.validation),
-        `${format.count(finish.validation)} of them to validate`,
-      ],
-      finish && [
-        "Cost to finish",
-        money(finish.cost),
-        `${format.chance(finish.chance_of_passing)} of proving ${format.level(request.target_recall)}`,
-      ],
+      ...(finish ? finishFigures(finish, request, money) : []),
     ),
-    h("p", advice.statement, next),
+    h("p", labelled(advice.statement), " ", nextStep(forecast)),
   );
 }
 
@@ -73,6 +104,7 @@ function findings(forecast) {
   const money = moneyIn(forecast.request.currency);
   return [
     forecast.stale && notice("caution", `This forecast is out of date. ${forecast.stale_reasons.join(" ")}`),
+    forecast.proved && provedNotice(forecast),
     headline(forecast, money),
     forecast.warnings.length > 0 &&
       notice(
@@ -80,6 +112,7 @@ function findings(forecast) {
         forecast.warnings.map((warning) => h("p", labelled(warning))),
       ),
     gainCard(forecast),
+    firstPassCard(forecast),
     targetsCard(forecast, money),
     splitCard(forecast, money),
     liftCard(forecast),

@@ -1,64 +1,74 @@
 import { lineChart } from "../charts/lines.js";
+import { quotable } from "../parts/copy.js";
 import { openPrintable } from "../parts/downloads.js";
-import { effortTable, moneyIn, rateFields } from "../parts/rates.js";
+import { question } from "../parts/questions.js";
+import { effortTable, errorFields, moneyIn, rateFields } from "../parts/rates.js";
 import { post, withQuery } from "../ui/api.js";
-import { card, empty, figures, heading, notice, stack } from "../ui/blocks.js";
-import { fill, h } from "../ui/dom.js";
+import { card, figures, heading, notice } from "../ui/blocks.js";
+import { h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
-import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 
+const hasErrors = (request) => Boolean(request.miss_rate || request.false_hit_rate);
+
+function errorsAssumed({ miss_rate = 0, false_hit_rate = 0 }) {
+  if (!miss_rate && !false_hit_rate)
+    return "Reviewers are taken to make no errors. Give their miss rate and false-hit rate to price the checks.";
+  return (
+    `Reviewers are taken to reject ${format.level(miss_rate)} of the relevant documents, and to code ` +
+    `${format.level(false_hit_rate)} of the others relevant. Experts make no errors.`
+  );
+}
+
+function budgetNotice({ buys }, request, money) {
+  const proved = (recall) => (recall ? `${format.level(recall)} recall` : "no target");
+  const enough = Math.max(buys.provable_recall, buys.running_proof_recall) >= request.target_recall;
+  return notice(
+    enough ? "good" : "caution",
+    `A budget of ${money(request.budget)} is expected to prove ${proved(buys.running_proof_recall)} by a running proof, ` +
+      `or ${proved(buys.provable_recall)} by a validation. With nothing spent on proof, it would find about ` +
+      `${format.percent(buys.reachable_recall, "floor")} of the relevant documents.`,
+  );
+}
+
 function headline(plan, request, money) {
-  const { total, read_everything: everything, saving, buys } = plan;
-  const provable = buys?.provable_recall
-    ? `is expected to prove ${format.level(buys.provable_recall)} recall`
-    : "proves no recall target";
+  const { cost, days } = plan.running_proof.total;
+  const finds = `Finds about ${format.percent(1 - (request.miss_rate ?? 0))}, and proves nothing`;
+  const team = `${format.plural(request.reviewers, "reviewer")}, ${format.exact(request.hours_per_day)} hours a day`;
   return card(
     null,
     null,
     figures(
-      ["Expected cost", money(total.cost.expected), format.span(total.cost, money)],
+      ["With a running proof", money(cost.expected), format.spread(cost, money)],
+      ["With a validation", money(plan.total.cost.expected), format.spread(plan.total.cost, money)],
       [
-        "Documents to read",
-        format.count(total.documents.expected),
-        `${format.percent(total.documents.expected / request.documents)} of the corpus`,
+        "Reading everything",
+        money(plan.read_everything.cost.expected),
+        hasErrors(request) ? finds : format.documents(request.documents),
       ],
-      [
-        "Working days",
-        format.amount(total.days.expected),
-        `${format.count(total.hours.expected)} hours, ${format.plural(request.reviewers, "reviewer")}`,
-      ],
-      [
-        saving < 0 ? "Extra cost" : "Saving",
-        money(Math.abs(saving)),
-        `Reading all costs ${money(everything.cost.expected)}`,
-      ],
+      ["Working days", format.amount(days.expected), `With a running proof; ${team}`],
     ),
-    saving < 0 &&
-      notice(
-        "caution",
-        "For this matter, one pass over every document is cheaper, but with these errors it proves nothing.",
-      ),
-    buys &&
-      notice(
-        request.budget < total.cost.expected ? "caution" : "good",
-        `A budget of ${money(request.budget)} ${provable}. With nothing spent on proof, it would find about ` +
-          `${format.percent(buys.reachable_recall, "floor")} of the relevant documents.`,
-      ),
+    h("p", errorsAssumed(request)),
+    plan.buys && budgetNotice(plan, request, money),
   );
 }
 
 function costChart(plan, request, money) {
   const along = (cost) => plan.curve.map((point) => ({ x: point.target_recall, y: cost(point) }));
-  const [cost, everything] = [plan.total.cost.expected, plan.read_everything.cost.expected];
+  const [cost, everything] = [plan.running_proof.total.cost.expected, plan.read_everything.cost.expected];
   // Far above the curve, this line would flatten it.
   const inSight = everything < 2 * plan.curve.at(-1).cost;
   return lineChart({
     x: { label: "Recall target", format: format.level },
     y: { label: "Cost", format: money, tick: money.tick, min: 0 },
     series: [
-      { name: "Review and validation", tone: 0, dots: true, points: along((point) => point.cost) },
-      { name: "With a running proof", tone: 1, points: along((point) => point.running_proof_cost) },
+      {
+        name: "With a running proof",
+        tone: 0,
+        dots: true,
+        points: along((point) => point.running_proof_cost),
+      },
+      { name: "With a validation", tone: 2, points: along((point) => point.cost) },
       inSight && {
         name: "Reading everything",
         tone: "quiet",
@@ -75,138 +85,94 @@ function costChart(plan, request, money) {
   });
 }
 
-function validationPlan(plan, request, money) {
-  const claim = `at least ${format.level(request.target_recall)} recall with ${format.level(plan.confidence)} confidence`;
-  const running = h(
-    "p",
-    "A running proof, which cannot fail, is expected to cost ",
-    h("strong", money(plan.running_proof.total.cost.expected)),
-    " in all.",
-  );
-  if (plan.reads_everything)
-    return [h("p", "Reading every document is cheaper than a validation, and needs no sample."), running];
-  const steps = h(
-    "ol.steps",
-    h(
-      "li",
-      `Review until about ${format.percent(plan.review_to_recall)} of the relevant documents are found. Going past the target keeps the sample small.`,
-    ),
-    h(
-      "li",
-      "Draw ",
-      h("strong", format.documents(plan.validation.documents.expected)),
-      " at random from those produced and those set aside, and code them.",
-    ),
-    h("li", `With a chance of about ${format.level(plan.power)}, you can then claim ${claim}.`),
-  );
-  return [steps, running];
+/** The stages of either route. `first` and `proof` are rows of its own. */
+function stagesTable(route, request, money, proof, first) {
+  if (route.reads_everything) {
+    const name = hasErrors(request) ? "Experts read everything" : "Reading everything";
+    return effortTable([[name, "Cheaper here than a proof, and needs no sample", route.total]], money);
+  }
+  const stages = [
+    first,
+    ["Training", "Teaches the ranking", route.training],
+    ["Ranked review", `To about ${format.percent(route.review_to_recall)} recall`, route.review],
+    request.miss_rate > 0 && ["Checks", "Of rejected documents", route.checks],
+    proof,
+    ["Total", null, route.total],
+  ];
+  return effortTable(stages.filter(Boolean), money);
 }
 
-function results(plan, request, money) {
-  const stages = [
-    [
-      "Richness sample",
-      `Measures richness to ±${format.level(request.richness_margin)}`,
-      plan.richness_sample,
-    ],
-    ["Training", "Teaches the ranking", plan.training],
-    ["Review", "The likeliest documents first", plan.review],
-    ...(request.miss_rate ? [["Checks", "Second looks at rejected documents", plan.checks]] : []),
-    ["Validation sample", "Proves the recall", plan.validation],
-    ["Total", null, plan.total],
+function results(plan, request, print) {
+  const money = moneyIn(request.currency);
+  const claim = `at least ${format.level(request.target_recall)} recall with ${format.level(plan.confidence)} confidence`;
+  const rounds = ["Random rounds", "Prove the recall", plan.running_proof.rounds];
+  const validation = ["Validation", "Samples the production and the discard pile", plan.validation];
+  const richness = [
+    "Richness sample",
+    `Measures richness to ±${format.level(request.richness_margin)}`,
+    plan.richness_sample,
   ];
   const assumed =
-    `An estimate. It assumes that the documents rank with an AUC of ${plan.auc.expected}; the ranges allow for ` +
+    `An estimate, with no guarantee. It assumes that the documents rank with an AUC of ${plan.auc.expected}; the ranges allow for ` +
     `${format.span(plan.auc, String)}. Once coding has begun, a review’s forecast measures this.`;
+  const sentence = `The plan is for ${format.documents(request.documents)}, ${format.level(request.richness)} of them relevant. ${plan.statement}`;
+  const summary = quotable(sentence);
+  summary.querySelector("button").after(h("button", { type: "button", onclick: print }, "Print this plan"));
   return [
     headline(plan, request, money),
     card("Cost by recall target", null, costChart(plan, request, money)),
-    card("How the recall is proved", null, validationPlan(plan, request, money)),
-    card("Where the money goes", null, effortTable(stages, money), h("small", assumed)),
+    card(
+      "With a running proof",
+      `It cannot fail: it goes on until it proves ${claim}, a one-sided limit.`,
+      stagesTable(plan.running_proof, request, money, rounds),
+    ),
+    card(
+      "With a validation",
+      !plan.reads_everything &&
+        `One sample, which proves the same with a chance of about ${format.level(plan.power)}.`,
+      stagesTable(plan, request, money, validation, richness),
+    ),
+    card(null, null, summary, h("small", assumed)),
   ];
 }
 
-export default function planner() {
+export default async function planner() {
   const rates = rateFields();
-  const output = stack();
 
-  function show(content) {
-    fill(output, content);
-    output.classList.remove("waiting");
-  }
-
-  async function calculate({ title, ...values }) {
+  async function answer({ title, ...values }) {
     const request = rates.request(values);
-    const plan = await post("/v1/calc/budget", request);
-    show(results(plan, request, moneyIn(request.currency)));
+    const print = () => openPrintable(withQuery("/v1/calc/budget/report", { title }), request);
+    return results(await post("/v1/calc/budget", request), request, print);
   }
 
-  const inputs = form({
+  const body = await question({
+    title: "The matter",
     fields: [
-      field.count("documents", "Documents in the corpus", { value: "250,000" }),
+      field.count("documents", "Documents in the corpus"),
       field.rate("richness", "Expected richness", {
-        value: "5%",
         least: 1e-6,
         hint: "The share of the documents that is relevant.",
       }),
       field.rate("target_recall", "Recall target", { value: "80%", least: 0.1, half: true }),
       field.confidence(),
       rates.main,
+      errorFields("0%"),
     ],
     more: [
+      field.text("title", "Name of the matter", { optional: true, hint: "For the printed plan." }),
       rates.budget,
       rates.expert,
       field.rate("richness_margin", "Richness margin", { value: "2%", least: 0.001, most: 0.25, half: true }),
       field.count("training_size", "Training documents", { value: "400", half: true }),
-      field.rate("miss_rate", "Relevant missed", {
-        optional: true,
-        least: 0.001,
-        most: 0.6,
-        half: true,
-        hint: "By first-pass reviewers.",
-      }),
-      field.rate("false_hit_rate", "Others marked relevant", {
-        optional: true,
-        least: 0.0001,
-        most: 0.3,
-        half: true,
-      }),
       field.number("hours_per_day", "Hours a day", { value: "8", half: true }),
       field.rate("power", "Chance of passing", { value: "80%", least: 0.5, half: true }),
-      field.text("title", "Name of the matter", { optional: true, hint: "For the printed plan." }),
     ],
     submit: "Update the plan",
-    asks: true,
-    async action(values) {
-      await calculate(values);
-      output.firstChild.scrollIntoView({ block: "nearest" });
-      return h("span.unseen", "The plan is up to date.");
-    },
-    onRefusal: () =>
-      show(empty("No plan for these numbers", "See the message in the form, then update the plan.")),
+    invitation: ["No plan yet", "Give the size of the corpus, and a guess at how much of it is relevant."],
+    example: { documents: "250,000", richness: "5%", miss_rate: "10%", false_hit_rate: "1%" },
+    answer,
   });
-  // A plan beside inputs that it does not answer would mislead.
-  inputs.addEventListener("input", () => output.classList.add("waiting"));
-
-  async function print() {
-    const values = inputs.read();
-    if (!values) return;
-    const { title, ...numbers } = values;
-    await openPrintable(withQuery("/v1/calc/budget/report", { title }), rates.request(numbers));
-  }
-
-  const actions = h("button", { type: "button", onclick: print }, "Print this plan");
   const note =
     "What a review will cost, and what it takes to prove its recall, before anyone reads a document.";
-  const page = [
-    heading("Planner", { note, actions }),
-    h("div.split.inputs-first", card("The matter", null, inputs), output),
-  ];
-  const values = inputs.read();
-  return values
-    ? calculate(values).then(
-        () => page,
-        () => page,
-      )
-    : page;
+  return [heading("Planner", { note }), body];
 }

@@ -1,6 +1,7 @@
 import { idsButton, saveButton } from "../parts/downloads.js";
 import { getCorpus, trail } from "../parts/frames.js";
 import { designOf, marginOf, sampleName, stratumName } from "../parts/sampling.js";
+import { limitsOf } from "../parts/values.js";
 import { get, list, withQuery } from "../ui/api.js";
 import { capped, card, facts, figures, heading, link, notice, split, table } from "../ui/blocks.js";
 import { h } from "../ui/dom.js";
@@ -52,12 +53,7 @@ function record(sample) {
   return [
     facts(
       ["Design", designOf(sample)],
-      [
-        "Limited to",
-        Object.entries(sample.population.where ?? {}).map(([name, values]) =>
-          h("div", `${name}: ${values.join("; ")}`),
-        ),
-      ],
+      ["Limited to", limitsOf(sample.population).map((limit) => h("div", limit))],
       [
         "Enlarges",
         sample.extends &&
@@ -87,7 +83,7 @@ function enlargeForm(sample) {
   const size = field.count("size", "New total", { hint: "The documents drawn so far stay in it." });
   return h(
     "details.afterword",
-    h("summary", "Enlarge this sample"),
+    h("summary", "Enlarge the sample"),
     form({ fields: [size], submit: "Enlarge", tone: "plain", action }),
   );
 }

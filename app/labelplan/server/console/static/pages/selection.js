@@ -2,7 +2,7 @@ import { lineChart } from "../charts/lines.js";
 import { corpusMap } from "../charts/map.js";
 import { idsButton } from "../parts/downloads.js";
 import { getCorpus, trail } from "../parts/frames.js";
-import { categories, getProfile } from "../parts/values.js";
+import { categories, getProfile, limitsOf } from "../parts/values.js";
 import { get, withQuery } from "../ui/api.js";
 import { capped, card, facts, figures, heading, notice, split, table } from "../ui/blocks.js";
 import { fill, h } from "../ui/dom.js";
@@ -116,7 +116,11 @@ function headline(selection, explanation) {
 }
 
 function record(selection) {
+  const { population, already_labeled } = selection.parameters;
+  const earlier = already_labeled?.length ?? already_labeled;
   return facts(
+    ["Limited to", limitsOf(population).map((limit) => h("div", limit))],
+    ["Adds to", earlier > 0 && `${format.plural(earlier, "earlier document")}, with no repeats`],
     ["Method", nameOf(selection.method)],
     ["Representation", nameOf(selection.representation)],
     ["Model", selection.model],

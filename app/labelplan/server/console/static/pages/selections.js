@@ -1,6 +1,6 @@
 import { corpusSection, getCorpus } from "../parts/frames.js";
 import { offered, usable, usual } from "../parts/methods.js";
-import { getProfile, populationFields, withPopulation } from "../parts/values.js";
+import { getProfile, limitsOf, populationFields, withPopulation } from "../parts/values.js";
 import { get, list } from "../ui/api.js";
 import { card, empty, link, noted, split, table } from "../ui/blocks.js";
 import * as field from "../ui/fields.js";
@@ -17,8 +17,15 @@ async function idsOf(selections) {
 }
 
 function selectionForm(corpus, profile, { methods, representations }, earlier) {
-  async function action({ complement, ...values }, status) {
+  const population = earlier[0]?.parameters.population;
+  const limits = limitsOf(population).join(", ");
+  const adding = field.tick("complement", "Add to the earlier selections, with no repeats");
+  const sameLimit = field.tick("same_limit", `Keep the latest one’s limit. ${limits}`, { value: true });
+
+  async function action({ complement, same_limit, ...values }, status) {
     const request = { ...withPopulation(values), already_labeled: complement ? await idsOf(earlier) : [] };
+    if (same_limit)
+      request.population = { ...population, where: { ...population.where, ...request.population.where } };
     go(`/selections/${(await run(`/v1/corpora/${corpus.id}/selections`, request, status)).id}`);
   }
   const size = Math.min(400, Math.ceil(corpus.document_count / 20));
@@ -27,7 +34,8 @@ function selectionForm(corpus, profile, { methods, representations }, earlier) {
     fields: [
       field.count("size", "Documents to select", { value: String(size) }),
       field.choice("method", "Method", offered(methods), { value: usual(methods) }),
-      earlier.length > 0 && field.tick("complement", "Add to the earlier selections, with no repeats"),
+      earlier.length > 0 && adding,
+      limits !== "" && field.when(adding, Boolean, sameLimit),
     ],
     more: [
       field.choice("representation", "Representation", offered(readings), { value: usual(readings) }),
@@ -56,7 +64,7 @@ export default async function selections(id) {
       (each) =>
         noted(
           link(`/selections/${each.id}`, format.documents(each.size)),
-          `of ${format.count(each.population_size)}`,
+          [`of ${format.count(each.population_size)}`, ...limitsOf(each.parameters.population)].join(" · "),
         ),
     ],
     ["Method", (each) => noted(nameOf(each.method), nameOf(each.representation))],

@@ -1,12 +1,14 @@
 import { corpusSection, getCorpus } from "../parts/frames.js";
-import { inWords, offered, usable, usual } from "../parts/methods.js";
-import { fieldAndValues, getProfile } from "../parts/values.js";
+import { offered, usable, usual } from "../parts/methods.js";
+import { fieldAndValues, getProfile, valuesField } from "../parts/values.js";
 import { get, list } from "../ui/api.js";
 import { card, empty, link, noted, split, table } from "../ui/blocks.js";
 import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 import { activity, run } from "../ui/jobs.js";
+import { labelled } from "../ui/messages.js";
+import { nameOf } from "../ui/names.js";
 import { go } from "../ui/navigation.js";
 
 const FIRST_METHODS = ["coverage", "kmeans", "d_optimal", "farthest_cosine"];
@@ -16,13 +18,21 @@ function studyForm(corpus, profile, { methods, representations }) {
     go(`/studies/${(await run(`/v1/corpora/${corpus.id}/studies`, request, status)).id}`);
   const readings = usable(representations, corpus);
   const rivals = offered(methods.filter(({ name }) => name !== "random"));
+  const [coding, ...relevant] = fieldAndValues(
+    profile,
+    ["label_field", "Field with the coding"],
+    ["positive_values", "Values that mean relevant"],
+  );
+  const others = {
+    optional: true,
+    hint: "With none ticked, every other value does. A document in neither list is left out.",
+  };
   return form({
     fields: [
-      fieldAndValues(
-        profile,
-        ["label_field", "Field with the coding"],
-        ["positive_values", "Values that mean relevant"],
-      ),
+      coding,
+      relevant,
+      valuesField(profile, coding, "negative_values", "Values that mean not relevant", others),
+      field.when(coding, Boolean, field.tick("blank_is_negative", nameOf("blank_is_negative"))),
       field.ticks("methods", "Methods", rivals, {
         value: FIRST_METHODS,
         hint: "Each is compared with random picks.",
@@ -57,7 +67,7 @@ export default async function studies(id) {
     items,
     [
       "Study",
-      (study) => noted(link(`/studies/${study.id}`, study.parameters.label_field), inWords(study.statement)),
+      (study) => noted(link(`/studies/${study.id}`, study.parameters.label_field), labelled(study.statement)),
     ],
     ["Created", (study) => format.date(study.created_at), "number optional muted"],
   );

@@ -2,13 +2,13 @@ import { heatMap } from "../charts/bars.js";
 import { lineChart } from "../charts/lines.js";
 import { save } from "../parts/downloads.js";
 import { getCorpus, trail } from "../parts/frames.js";
-import { inWords } from "../parts/methods.js";
 import { get } from "../ui/api.js";
 import { card, facts, heading, noted, notice, split, table } from "../ui/blocks.js";
 import { h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
+import { labelled } from "../ui/messages.js";
 import { nameOf } from "../ui/names.js";
 
 // As many as there are colours. The heat map also has room for no more.
@@ -42,19 +42,23 @@ function aucChart(study) {
   });
 }
 
+/** Where a budget's AUC lies beyond the random curve, the mean over budgets is a limit too. */
+function worthOf({ cells }, arm) {
+  const kinds = new Set(cells.filter((cell) => same(cell, arm) && cell.worth).map((cell) => cell.worth_is));
+  const worth = (roundingMode) => `${format.fixed(arm.worth, 1, roundingMode)} random`;
+  if (kinds.has("at_least") === kinds.has("at_most")) return `about ${worth()}`;
+  return kinds.has("at_least") ? `at least ${worth("floor")}` : `at most ${worth("ceil")}`;
+}
+
 function rankingTable(study) {
   const gain = ({ estimate, low, high }) =>
     noted(signed(estimate), low !== null && `${signed(low)} to ${signed(high)}`);
   return table(
     study.ranking,
     ["Method", armNamer(study)],
-    ["Mean AUC", (arm) => auc(arm.auc.estimate), "number"],
+    ["Mean AUC", (arm) => auc(arm.auc.estimate), "number optional"],
     ["Against random", (arm) => !isRandom(arm) && gain(arm.auc_gain), "number"],
-    [
-      "One label is worth",
-      (arm) => !isRandom(arm) && arm.worth !== null && `${format.fixed(arm.worth, 1)} random`,
-      "number optional",
-    ],
+    ["One label is worth", (arm) => !isRandom(arm) && arm.worth !== null && worthOf(study, arm), "number"],
   );
 }
 
@@ -82,7 +86,7 @@ function overlapCard(study) {
 function design({ parameters, documents, representations, seed }) {
   return facts(
     ["Relevant", parameters.positive_values.join("; ")],
-    ["Not relevant", documents.negative_values.join("; ")],
+    ["Not relevant", documents.negative_values.map((value) => value || "Blank").join("; ")],
     [
       "Documents",
       `${format.count(documents.studied)}, of which ${format.count(documents.positives)} relevant`,
@@ -123,10 +127,12 @@ export default async function studyPage(id) {
       crumbs: trail(corpus, "studies"),
       note: `Run on ${format.date(study.created_at)}.`,
     }),
-    study.skipped.map(({ name, reason }) => notice("caution", `${nameOf(name)} was left out. ${reason}`)),
+    study.skipped.map(({ name, reason }) =>
+      notice("caution", `${nameOf(name)} was left out. ${labelled(reason)}`),
+    ),
     split(
       [
-        card(null, null, h("p.statement", inWords(study.statement))),
+        card(null, null, h("p.statement", labelled(study.statement))),
         card(
           "AUC by budget",
           `How well a model ranks unseen documents: 0.5 is chance and 1 is perfect.${cut}`,

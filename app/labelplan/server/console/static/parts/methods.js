@@ -12,10 +12,3 @@ export const usual = (offers) => offers.find((offer) => offer.default)?.name;
 /** Only a corpus that came with vectors can use them, and one without text can use nothing else. */
 export const usable = (representations, corpus) =>
   representations.filter(({ name }) => (name === "supplied" ? corpus.dimensions : corpus.has_text));
-
-/** A study's statement, with the console's names in place of the API's. */
-export const inWords = (statement) =>
-  statement.replace(
-    /(\w+) on (\w+)(?= did best)/,
-    (_, method, representation) => `${nameOf(method)} on ${nameOf(representation)}`,
-  );

@@ -3,7 +3,7 @@
 import { columnPlot } from "../charts/columns.js";
 import { lineChart, numbers } from "../charts/lines.js";
 import { legend } from "../charts/plot.js";
-import { card, noted, table } from "../ui/blocks.js";
+import { card, figures, noted, table } from "../ui/blocks.js";
 import { h } from "../ui/dom.js";
 import * as format from "../ui/format.js";
 
@@ -43,6 +43,33 @@ export function gainCard({ gain_curve, history, counts, relevant, request }) {
     ],
   });
   return card("Gain curve", "Relevant documents found, if the likeliest are read first.", chart);
+}
+
+export function firstPassCard({ first_pass: errors, precision, advice }) {
+  if (!errors) return null;
+  const rate = (label, range) => [
+    label,
+    format.percent(range.expected),
+    format.spread(range, format.percent),
+  ];
+  const count = (label, range) => [label, format.count(range.expected), format.spread(range, format.count)];
+  const basis = errors.checked
+    ? `${format.plural(errors.checked, "first-pass label")} checked so far.`
+    : "No first-pass label has been checked yet.";
+  const asCoded = `If every label were right, recall would be about ${format.percent(errors.recall_as_coded.expected)}.`;
+  return card(
+    "Reviewers’ errors",
+    `${basis} ${asCoded}`,
+    figures(
+      rate("Miss rate", errors.miss_rate),
+      count("Wrongly rejected", errors.misses),
+      rate("False-hit rate", errors.false_hit_rate),
+      count("Wrongly coded relevant", errors.false_hits),
+      precision && rate("Precision", precision),
+    ),
+    advice.check_first > 0 &&
+      h("p", `Checking ${format.plural(advice.check_first, "label")} would measure them.`),
+  );
 }
 
 export function targetsCard({ targets }, money) {
@@ -134,7 +161,7 @@ export function liftCard({ lift, request }) {
       lift,
       ["Band", (_, at) => String(at + 1)],
       ["Relevant", (band) => `${format.count(band.hits)} of ${format.count(band.sample)}`, "number"],
-      ["Lift", (band) => noted(times(band.lift.estimate), format.span(band.lift, times)), "number"],
+      ["Lift", (band) => noted(times(band.lift.estimate), format.limits(band.lift, 1, "×")), "number"],
       ["Found by here", (band) => format.percent(band.gain.estimate), "number"],
     );
   const chart = columnPlot({

@@ -8,37 +8,52 @@ import { currencyOf } from "../ui/numbers.js";
 
 const USUAL = { hourly_rate: 60, currency: "$", documents_per_hour: 45, reviewers: 5 };
 
+const BILLING = [
+  ["hour", "Per hour"],
+  ["document", "Per document"],
+];
+
 /** The fields start from `given`, an earlier request. */
 export function rateFields(given = USUAL) {
-  const per = given.pace_spread === 0 ? "document" : "hour";
-  const typed = (rate) =>
-    rate && field.price(given.currency, per === "hour" ? rate : rate / given.documents_per_hour);
-  const price = field.money("hourly_rate", "Review rate", { value: typed(given.hourly_rate), half: true });
-  const expert = field.money("expert_hourly_rate", "Senior rate", {
-    value: typed(given.expert_hourly_rate),
-    optional: true,
-    half: true,
-    hint: "For samples and training.",
-  });
+  const billed = given.pace_spread === 0 ? "document" : "hour";
+  const per = field.choice("per", "Billed", BILLING, { value: billed, half: true });
+
+  // Each unit has a field of its own, so that no price is ever read in the other.
+  function price(unit, name, label, hourly, options) {
+    const amount = unit === "hour" ? hourly : hourly / given.documents_per_hour;
+    const value = unit === billed && hourly ? field.price(given.currency, amount) : undefined;
+    return field.when(
+      per,
+      (chosen) => chosen === unit,
+      field.money(name, label, { value, half: true, ...options }),
+    );
+  }
+  const prices = [
+    price("hour", "hourly_rate", "Rate an hour", given.hourly_rate),
+    price("document", "document_rate", "Rate a document", given.hourly_rate),
+  ];
+  const optional = { optional: true, hint: "For samples, training and checks." };
+  const expert = [
+    price("hour", "expert_hourly_rate", "Expert rate an hour", given.expert_hourly_rate, optional),
+    price("document", "expert_document_rate", "Expert rate a document", given.expert_hourly_rate, optional),
+  ];
   const budget = field.money("budget", "Budget", {
     optional: true,
     half: true,
     hint: "To see what it buys.",
   });
-  const symbols = () =>
-    new Set([price, expert, budget].map(({ control }) => currencyOf(control.value)).filter(Boolean));
+
+  function currency() {
+    const shown = [...prices, ...expert, budget].filter(({ node }) => !node.hidden);
+    const symbols = new Set(shown.map(({ control }) => currencyOf(control.value)).filter(Boolean));
+    if (symbols.size > 1) throw new Problem({ detail: "Give all amounts in the same currency." });
+    return [...symbols][0] ?? given.currency;
+  }
+
   return {
     main: [
-      price,
-      field.choice(
-        "per",
-        "Billed",
-        [
-          ["hour", "Per hour"],
-          ["document", "Per document"],
-        ],
-        { value: per, half: true },
-      ),
+      per,
+      prices,
       field.number("documents_per_hour", "Documents an hour", {
         value: field.plain(given.documents_per_hour),
         half: true,
@@ -49,19 +64,27 @@ export function rateFields(given = USUAL) {
     budget,
 
     /** The form's values as the API takes them. */
-    request({ per, ...values }) {
-      if (symbols().size > 1) throw new Problem({ detail: "Give all amounts in the same currency." });
-      values.currency = [...symbols()][0] ?? given.currency;
-      if (per === "hour") return values;
+    request({ per: unit, document_rate, expert_document_rate, ...values }) {
+      values.currency = currency();
+      if (unit === "hour") return values;
       const hourly = (each) => each && each * values.documents_per_hour;
+      const rates = { hourly_rate: hourly(document_rate), expert_hourly_rate: hourly(expert_document_rate) };
       // A price per document does not move with the pace.
-      const rates = {
-        hourly_rate: hourly(values.hourly_rate),
-        expert_hourly_rate: hourly(values.expert_hourly_rate),
-      };
       return { ...values, ...rates, pace_spread: 0 };
     },
   };
+}
+
+/** The first pass's error rates. `placeholder` says what an empty one means. */
+export function errorFields(placeholder, given = {}) {
+  const rate = (name, label, most, hint) => {
+    const value = typeof given[name] === "number" ? format.level(given[name]) : undefined;
+    return field.rate(name, label, { value, placeholder, hint, optional: true, least: 0, most, half: true });
+  };
+  return [
+    rate("miss_rate", "Miss rate", 0.6, "Relevant documents that reviewers reject."),
+    rate("false_hit_rate", "False-hit rate", 0.3, "Others that they code relevant."),
+  ];
 }
 
 export function moneyIn(currency) {
@@ -76,6 +99,7 @@ export function effortTable(stages, money) {
     ["Stage", ([name, purpose]) => noted(name, purpose)],
     ["Documents", ([, , effort]) => format.count(effort.documents.expected), "number"],
     ["Hours", ([, , effort]) => format.amount(effort.hours.expected), "number optional"],
+    ["Days", ([, , effort]) => format.amount(effort.days.expected), "number optional"],
     ["Cost", ([, , effort]) => money(effort.cost.expected), "number"],
     ["Range", ([, , effort]) => format.span(effort.cost, money), "number optional muted"],
   );

@@ -3,6 +3,7 @@
 import { get } from "../ui/api.js";
 import * as field from "../ui/fields.js";
 import * as format from "../ui/format.js";
+import { Mistyped } from "../ui/numbers.js";
 
 const MOST_VALUES = 200;
 
@@ -12,21 +13,60 @@ export const getProfile = (corpusId) => get(`/v1/corpora/${corpusId}/profile?top
 export const categories = (profile) =>
   profile.fields.filter((each) => each.distinct && each.distinct <= MOST_VALUES);
 
-/** A choice of field, and tick boxes for that field's values. `none` labels the choice of no field, if there is one. */
-export function fieldAndValues(profile, [fieldName, fieldLabel], [valuesName, valuesLabel], none) {
-  const offered = categories(profile);
-  const choice = field.choice(
-    fieldName,
-    fieldLabel,
-    [["", none ?? "Choose a field"], ...offered.map(({ name }) => [name, name])],
-    { required: !none },
-  );
-  const values = field.when(choice, Boolean, field.ticks(valuesName, valuesLabel, []));
-  choice.control.addEventListener("change", () => {
-    const listed = offered.find(({ name }) => name === choice.control.value)?.values ?? [];
-    values.offer(listed.map(({ value, count }) => [value, `${value} (${format.count(count)})`]));
+/** Tick boxes for the values of the field that `choice` names. Values past those listed can be typed. */
+export function valuesField(profile, choice, name, label, { optional, hint } = {}) {
+  const chosen = () => profile.fields.find((each) => each.name === choice.state());
+  const ticks = field.when(choice, Boolean, field.ticks(name, label, [], { optional: true, hint }));
+  const more = field.text(`${name}_typed`, `${label}, if not listed`, {
+    optional: true,
+    hint: `Only the ${MOST_VALUES} commonest are listed. Type others with a semicolon between.`,
   });
-  return [choice, values];
+  field.when(choice, () => chosen()?.distinct > chosen()?.values.length, more);
+  choice.control.addEventListener("change", () => {
+    ticks.offer(
+      (chosen()?.values ?? []).map(({ value, count }) => [value, `${value} (${format.count(count)})`]),
+    );
+    more.restore("");
+  });
+  function read() {
+    const typed = (more.read() ?? "").split(";").map((value) => value.trim());
+    const values = [...(ticks.read() ?? []), ...typed.filter(Boolean)];
+    if (!values.length && !optional) throw new Mistyped("Tick at least one.");
+    return values.length ? values : undefined;
+  }
+  return [
+    { ...ticks, read },
+    { ...more, read: () => undefined },
+  ];
+}
+
+/** A choice of field, and the fields for its values. `none` labels the choice of no field, if there is one. */
+export function fieldAndValues(profile, [fieldName, fieldLabel], [valuesName, valuesLabel], none) {
+  const names = profile.fields.filter((each) => each.distinct).map(({ name }) => [name, name]);
+  const choice = field.choice(fieldName, fieldLabel, [["", none ?? "Choose a field"], ...names], {
+    required: !none,
+  });
+  return [choice, ...valuesField(profile, choice, valuesName, valuesLabel)];
+}
+
+/** The conditions of a population, a phrase each. */
+export function limitsOf({ where, exclude_where, dates, ids, imports, coded, ...exclusions } = {}) {
+  const listed = (values) => values.map((value) => value || "blank").join("; ");
+  const each = (conditions, phrase) =>
+    Object.entries(conditions ?? {}).map(([name, value]) => phrase(name, value));
+  const left = (name, noun) =>
+    exclusions[name]?.length > 0 && `Without ${format.plural(exclusions[name].length, noun)}`;
+  return [
+    ...each(where, (name, values) => `${name}: ${listed(values)}`),
+    ...each(exclude_where, (name, values) => `${name}: not ${listed(values)}`),
+    ...each(dates, (name, { from, to }) => `${name}: ${from ?? "the start"} to ${to ?? "the end"}`),
+    ...each(coded, () => "Documents with certain codes in a review"),
+    ids && "Listed documents",
+    imports && `The documents of ${format.plural(imports.length, "import")}`,
+    left("exclude_ids", "listed document"),
+    left("exclude_selections", "selection"),
+    left("exclude_samples", "sample"),
+  ].filter(Boolean);
 }
 
 export const populationFields = (profile) =>

@@ -67,6 +67,10 @@ export function rate(name, label, { least = 0.01, most = 0.9999, ...options } = 
   return typed(name, label, options, (entry) => readRate(entry, least, most), format.level);
 }
 
+/** An AUC or an F1, from 0 to 1. */
+export const score = (name, label, options = {}) =>
+  typed(name, label, options, (entry) => readRate(entry, 0.011, 1), format.exact);
+
 export const confidence = (value = 0.95) =>
   rate("confidence", "Confidence", { value: format.level(value), least: 0.5, half: true });
 export const seed = () => count("seed", "Seed", { optional: true, placeholder: "Chosen for you" });

@@ -30,12 +30,12 @@ function reveal(field) {
 /** Puts a fault beside the field that its path names, or else one of its values. Returns that field. */
 function place(fault, fields) {
   const steps = fault.field?.match(/\w+/g) ?? [];
-  const names = [...steps.toReversed(), ...Object.keys(fault.values ?? {})];
+  const names = [...steps, ...Object.keys(fault.values ?? {})];
   const field = names.map((name) => fields.find((each) => each.name === name)).find(Boolean);
   if (!field) return undefined;
   // In a table, the rest of the path is a row and a column.
   const { where = "", write = field.write } =
-    field.locate?.(steps.slice(steps.indexOf(field.name) + 1)) ?? {};
+    field.locate?.(steps.slice(steps.indexOf(field.name) + 1)) || {};
   const sentence = sentenceFor(fault, [...(field.columns ?? []), ...fields], write);
   field.complain(where + sentence.charAt(0).toUpperCase() + sentence.slice(1));
   return field;
@@ -48,31 +48,27 @@ function complain(problem, fields, status) {
   fill(status, notice(problem.cancelled ? "caution" : "bad", h("p", explain(problem, fields))));
 }
 
-/** Puts back what was typed in this form on this page, and notes each change. Returns a way to forget it. */
-function remember(element, fields, name) {
-  const key = `${location.hash || "#/"} ${name}`;
-  const keepable = fields.filter((field) => field.state);
-  const kept = recall(key) ?? {};
-  for (const field of keepable.filter((each) => each.name in kept)) {
+/** Gives the fields those of `states` that bear their names. */
+function restore(fields, states) {
+  for (const field of fields.filter((each) => each.state && each.name in states)) {
     const before = JSON.stringify(field.state());
-    field.restore(kept[field.name]);
+    field.restore(states[field.name]);
+    field.complain();
     // Nothing may count in an answer unseen.
     if (JSON.stringify(field.state()) !== before) unfold(field);
   }
-  const note = () => {
-    if (!element.isConnected || element.closest("dialog")) return;
-    keep(key, Object.fromEntries(keepable.map((field) => [field.name, field.state()])));
-  };
-  for (const event of ["input", "change"]) element.addEventListener(event, note);
-  return () => keep(key);
 }
+
+const statesOf = (fields) =>
+  Object.fromEntries(fields.filter((field) => field.state).map((field) => [field.name, field.state()]));
 
 /**
  * `action(values, status, isCurrent)` may draw its progress in `status`, and returns what to leave there.
  * `onRefusal(problem?, status)` follows any complaint. `more` are folded away.
  * What is typed is kept under `name` until the action succeeds, and cannot be changed while it runs.
  * A form that only `asks` stays open to corrections, and `isCurrent()` tells whether there has been one.
- * Of the element that is returned, `read()` gives the values, or null if one is faulty.
+ * Of the element that is returned, `read()` gives the values, or null if one is faulty; `send(states)` fills
+ * it in afresh and sends it; and `resume()` sends it again if it was left just as it had been answered.
  */
 export function form({
   fields,
@@ -89,6 +85,8 @@ export function form({
   const shown = () => all.filter((field) => !field.node.hidden);
   const status = h("div", { role: "status" });
   const button = h("button", { class: tone }, submit);
+  const key = `${location.hash || "#/"} ${name}`;
+  const [initial, kept] = [statesOf(all), recall(key)];
   let turn = 0;
 
   function read() {
@@ -106,8 +104,11 @@ export function form({
     for (const field of all) field.node.inert = locked;
   }
 
-  async function onsubmit(event) {
-    event.preventDefault();
+  function note(answered) {
+    if (element.isConnected && !element.closest("dialog")) keep(key, { states: statesOf(all), answered });
+  }
+
+  async function send() {
     if (button.ariaDisabled) return;
     const mine = ++turn;
     const isCurrent = () => !asks || mine === turn;
@@ -117,8 +118,10 @@ export function form({
     lock(true);
     try {
       const outcome = await action(values, status, isCurrent);
-      if (isCurrent()) fill(status, outcome);
-      if (!asks) forget();
+      if (!isCurrent()) return;
+      fill(status, outcome);
+      if (asks) note(true);
+      else keep(key);
     } catch (error) {
       if (!isCurrent()) return;
       // A locked field could not take the focus.
@@ -140,8 +143,26 @@ export function form({
   }
   const list = (some) => nodes(some).map((field) => field.node);
   const folded = nodes(more).length > 0 && h("details", h("summary", moreLabel), h("div.fields", list(more)));
-  const oninput = () => turn++;
-  const element = h("form", { onsubmit, oninput, novalidate: true }, list(fields), folded, button, status);
-  const forget = remember(element, all, name);
-  return Object.assign(element, { read });
+  const handlers = {
+    onsubmit(event) {
+      event.preventDefault();
+      send();
+    },
+    oninput() {
+      turn++;
+      note(false);
+    },
+    // A choice may change other fields, after its input event.
+    onchange: ({ target }) => target.type !== "text" && note(false),
+  };
+  const element = h("form", { ...handlers, novalidate: true }, list(fields), folded, button, status);
+  restore(all, kept?.states ?? {});
+  return Object.assign(element, {
+    read,
+    resume: () => kept?.answered && send(),
+    send(states) {
+      restore(all, { ...initial, ...states });
+      return send();
+    },
+  });
 }

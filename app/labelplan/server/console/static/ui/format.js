@@ -7,8 +7,8 @@ export const priced = (currency, digits) => currency.replace(/\p{L}$/u, "$&\u00a
 export const decimal = (value, places = 1) => write(value, { maximumFractionDigits: places });
 export const exact = (value) => decimal(value, 10);
 export const compact = (value) => write(value, { notation: "compact", maximumSignificantDigits: 3 });
-export const fixed = (value, places) =>
-  write(value, { minimumFractionDigits: places, maximumFractionDigits: places });
+export const fixed = (value, places, roundingMode = "halfEven") =>
+  write(value, { minimumFractionDigits: places, maximumFractionDigits: places, roundingMode });
 export const plural = (value, one, many = `${one}s`) =>
   `${count(value)} ${Math.round(value) === 1 ? one : many}`;
 export const documents = (value) => plural(value, "document");
@@ -36,6 +36,11 @@ export const chance = (rate) => `${wholePercent(Math.min(rate, 0.99))} chance`;
 /** A target or a confidence level, with every digit that was chosen. */
 export const level = (rate) => write(rate, { style: "percent", maximumFractionDigits: 7 });
 export const bounds = ({ low, high }) => `${percent(low, "floor")} to ${percent(high, "ceil")}`;
+
+/** Limits that are no percentages, rounded outwards. */
+export const limits = ({ low, high }, places, unit = "") =>
+  `${fixed(low, places, "floor")}${unit} to ${fixed(high, places, "ceil")}${unit}`;
+
 export const span = ({ low, high }, as) => (as(low) === as(high) ? as(low) : `${as(low)} to ${as(high)}`);
 
 /** As `span`, for a note under the expected value, which one number would only repeat. */

@@ -20,6 +20,7 @@ const NAMES = new Map(
     distilbert: "DistilBERT",
     glove: "GloVe",
     use: "USE",
+    blank_is_negative: "A blank means not relevant",
     expected_recall: "Recall you expect",
     expected_precision: "Precision you expect",
     extends: "Enlarge the sample",
