@@ -18,7 +18,6 @@ OPEN = {
     "/console/example.csv",
     "/console/{name}",
     "/docs",
-    "/docs/oauth2-redirect",
     "/healthz",
     "/openapi.json",
     "/readyz",

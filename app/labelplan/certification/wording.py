@@ -35,6 +35,12 @@ def limits(low: float, high: float, sides: Sides) -> str:
     }[sides]
 
 
+def amount(value: float) -> str:
+    """Hours and days have a decimal only while it matters."""
+    step = Decimal("0.1" if value < 10 else 1)
+    return f"{Decimal(str(value)).quantize(step):,f}".removesuffix(".0")
+
+
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"
 

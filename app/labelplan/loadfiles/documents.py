@@ -72,7 +72,7 @@ class DocumentReader:
         if self._texts and not self._text_files.has_read and not self.faults:
             raise InvalidInput(
                 f"{self._texts.name} was sent as `texts`, but no column of {self.table.name} is known to "
-                "hold paths into it. Name it in options.text_columns, and set options.text_is_path to true.",
+                "hold paths into it. Name it in options.text_columns, and turn on options.text_is_path.",
                 columns=redacted(self.table.columns),
             )
 
@@ -132,7 +132,7 @@ def _refuse_unnamed_texts(table: Table, archive: Archive) -> None:
     if count > 1:
         raise InvalidInput(
             f"{archive.name} holds {count:,} .txt or .eml files, but no column of {table.name} is known to "
-            "hold their paths. Name it in options.text_columns, or set that to [] to import no text. If each "
+            "hold their paths. Name it in options.text_columns, or make that empty to import no text. If each "
             f"of those files is a document, leave {table.name} out of the ZIP.",
             columns=redacted(table.columns),
         )

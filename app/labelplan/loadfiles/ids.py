@@ -25,7 +25,7 @@ _SENTENCE = (
 )
 _TEXT_FAULT = (
     "The ID reads like text. Look for swapped columns, or for a line break without quotes in the row above. "
-    "If it is the ID, set options.allow_text_ids to true."
+    "If it is the ID, turn on options.allow_text_ids."
 )
 
 

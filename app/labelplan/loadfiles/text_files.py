@@ -88,7 +88,9 @@ class TextFiles:
             raise InvalidInput(
                 f"{self._table.name}: the column '{column}' holds paths to text files. Send those files as "
                 "a ZIP in the part `texts`, or in one ZIP with the load file. To import without text, set "
-                "options.text_columns to []; if the paths are the text, set options.text_is_path to false."
+                "options.text_columns to []; if the paths are the text, set options.text_is_path to false.",
+                code="texts-needed",
+                field="texts",
             )
         is_inline = (lengths > _MAX_PATH_BYTES) | as_mask(pc.match_substring(cells, "\n"))
         mask: Mask = ~is_blank(cells) & ~is_inline
@@ -126,7 +128,7 @@ class TextFiles:
         is_path = _matches(pa.array([written]), _STRICT_PATH)[0]
         file = f"The text file {redacted_path(written)}" if is_path else "The text file that it names"
         if not self._archives:
-            return f"{file} was not sent. Send a ZIP as `texts`, or set options.text_is_path to false."
+            return f"{file} was not sent. Send a ZIP as `texts`, or turn off options.text_is_path."
         if not written.isascii() and any(archive.has_garbled_names for archive in self._archives):
             return f"{file} is not found, since the names in the ZIP are not UTF-8. {NAME_FIX}."
         return f"{file} is not in {' or '.join(a.name for a in self._archives)}. Add it, or empty the cell."

@@ -37,8 +37,8 @@ from labelplan.server.console import routes as console
 
 _DESCRIPTION = """Which documents to label, how many to sample, and what recall can be claimed.
 
-Choose **Authorize** and paste an API key. Long work answers 202 with a job: poll it with `?wait=30`,
-then fetch its `result_url`."""
+Sign in to the console, or choose **Authorize** and paste an API key.
+Long work answers 202 with a job: poll it with `?wait=30`, then fetch its `result_url`."""
 _ROUTERS = (
     corpora.router,
     populations.router,
@@ -90,8 +90,9 @@ def create_app(runtime: Runtime, offloader: Offloader | None = None, *, is_child
         description=_DESCRIPTION,
         openapi_tags=[{"name": tag} for tag in _TAGS],
         dependencies=[Depends(refuse_ignored_parameters)],
+        # The console serves /docs, on the files that this class mounts.
+        docs_url=None,
         redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.runtime = runtime

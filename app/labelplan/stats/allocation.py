@@ -121,15 +121,17 @@ class _Design:
         least, most = int(self.least.sum()), int(self.most.sum())
         if not least <= size <= most or size != int(size):
             raise InvalidInput(
-                f"size must be a whole number from {least:,} (every stratum's minimum) to {most:,} "
-                "(all that the strata can give). Change size, or merge strata."
+                f"size: this must be a whole number from {least:,} (every stratum's minimum) to {most:,} "
+                "(all that the strata can give). Change it, or merge strata."
             )
         return _by_priority(self.weight, self.least, self.most, np.ones_like(self.N), size)
 
     def for_budget(self, budget: float) -> Floats:
         needed, limit = float(self.cost @ self.least), budget * (1 + 1e-12)
         if not needed <= limit:
-            raise InvalidInput(f"budget must be at least {needed:,.2f}, the cost of every stratum's minimum.")
+            raise InvalidInput(
+                f"budget: this must be at least {needed:,.2f}, the cost of every stratum's minimum."
+            )
         sizes = _by_priority(self.weight, self.least, self.most, self.cost, limit)
         # What is too little for the next document in line may still buy cheaper ones.
         for _ in range(_TOP_UP_ROUNDS if self.method == "neyman" else 0):
@@ -143,7 +145,11 @@ class _Design:
         most = min(room, max(least, MAX_STRATIFIED_SAMPLE))
         if (narrowest := self.margin(self.for_size(most))) > margin:
             limit = "each stratum's maximum" if most == room else f"the limit of {most:,} documents"
-            raise InvalidInput(f"Within {limit}, the margin is {narrowest:.4g} at best. Raise margin.")
+            raise InvalidInput(
+                f"Within {limit}, the margin is {narrowest:.4g} at best. Raise margin.",
+                code="margin-out-of-reach",
+                values={"margin": float(narrowest)},
+            )
 
         def too_wide(size: int) -> float:
             return 1 - 1e-12 - min(margin / max(self.margin(self.for_size(size)), 1e-100), 1e100) ** 2

@@ -199,4 +199,4 @@ def _check_ranges(documents: int, richness: Range, auc: Range) -> None:
     if auc.low < 0.5:
         raise InvalidInput("auc must be at least 0.5, which is a ranking no better than chance.")
     if richness.expected * documents < 1:
-        raise InvalidInput("At this richness, less than one document is relevant. Raise richness.")
+        raise InvalidInput("richness: less than one document is relevant at this rate. Raise it.")

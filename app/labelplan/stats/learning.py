@@ -69,7 +69,9 @@ def learning_curve(
 ) -> LearningCurve:
     """More labels help if doubling them would add at least `min_gain` to the score."""
     if len({point.size for point in points}) < 3:
-        raise InvalidInput("points must hold at least 3 different sizes; 5 or more give a usable range.")
+        raise InvalidInput(
+            "points: these must hold at least 3 different sizes; 5 or more give a usable range."
+        )
     if target is not None:
         check_rate("target", target, one=True)
     check_rate("min_gain", min_gain)

@@ -96,8 +96,8 @@ def recall_from_prevalence(
     fewest, most = (0 if sides == "lower" else fewest), (N - n if sides == "upper" else most)
     if found > most:
         raise InvalidInput(
-            f"The counts conflict: found is {found:,}, but the sample allows at most {most:,} relevant "
-            "documents outside itself. Check that found leaves out the sample's hits and that both were "
+            f"The counts conflict: `found` is {found:,}, but the sample allows at most {most:,} relevant "
+            "documents outside itself. Check that `found` leaves out the sample's hits and that both were "
             "coded to the same standard, or sample the discard pile and use the elusion design."
         )
     expected = min(max((N - n) * x / n, fewest, found), most)

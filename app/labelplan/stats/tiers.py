@@ -81,7 +81,9 @@ def assign_tiers(rows: Sequence[LiftRow], tiers: Sequence[Tier], target: float) 
     if not found:
         raise InvalidInput(
             f"No assignment of whole bands to these tiers was found that reaches target_recall {target:g}. "
-            "Lower it, or raise a tier's catch_rate or capacity."
+            "Lower it, or raise a tier's catch_rate or capacity.",
+            code="tiers-fall-short",
+            values={"target_recall": target},
         )
     chosen = min(found, key=lambda each: float(cost[each].sum()))
     documents = size @ chosen

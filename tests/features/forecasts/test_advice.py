@@ -102,7 +102,7 @@ def test_a_running_proof_that_is_done_needs_no_sample_and_no_more_labels(sqlite_
     review = Fallible(sqlite_api, documents(300))
     review.label(*review.relevant, final=True)
     sqlite_api.ok("PUT", f"{review.url}/proof", json={"target_recall": 0.8})
-    assert f"GET {review.url}/proof says what is left" in refusal(review)
+    assert "The running proof needs no validation" in refusal(review)
     while sqlite_api.ok("GET", f"{review.url}/proof")["status"] != "proved":
         review.label(*review.batch(None, goal="prove"), final=True)
     assert refusal(review).startswith("Stop: no more labels are needed. The running proof shows")

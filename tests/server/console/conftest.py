@@ -6,8 +6,24 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.servers import need
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 20_000
 _FLAGS = ["--disable-background-networking", "--disable-gpu", "--disable-software-rasterizer"]
+# Firefox otherwise asks Mozilla's servers for settings, updates and block lists, and reports to them.
+_QUIET_FIREFOX = {
+    "app.normandy.enabled": False,
+    "browser.region.network.url": "",
+    "browser.safebrowsing.malware.enabled": False,
+    "browser.safebrowsing.phishing.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "dom.push.connection.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disabled": True,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+}
+# A name of the API, a mark around one, a route or a record's ID.
+_API_SPELLING = re.compile(r"`|\boptions\.\w|/v1/|\b[a-z]+_[0-9a-f]{12}")
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -37,6 +53,15 @@ class Console:
 
     def attach(self, label, name, text):
         self.field(label).set_input_files({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+
+    def paste(self, label, text):
+        self.field(label).evaluate(
+            """(input, text) => {
+              const clipboardData = { getData: () => text };
+              input.dispatchEvent(Object.assign(new Event("paste", { cancelable: true }), { clipboardData }));
+            }""",
+            text,
+        )
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -80,28 +105,52 @@ class Console:
         return chart.get_by_role("status").text_content()
 
     def assert_usable(self):
-        """The page fits a phone, every control has a label, and no missing value has leaked into it."""
+        """The page fits a phone, every control has a label, and shows no missing value or API name."""
         assert not re.search(r"undefined|NaN|null|Infinity|\[object", self.main.inner_html())
+        assert not _API_SPELLING.search(self.main.inner_text())
         assert self.page.evaluate(
-            "[...document.querySelectorAll('input, select')].every(e => e.labels.length)"
+            "[...document.querySelectorAll('input, select')].every(e => e.labels.length || e.ariaLabel)"
         )
         wide = self.page.viewport_size
         self.page.set_viewport_size({"width": 360, "height": 740})
-        expect(self.page.locator("html")).to_have_js_property("scrollWidth", 360)
+        self.page.wait_for_function("() => innerWidth === 360 && document.documentElement.scrollWidth <= 360")
         self.page.set_viewport_size(wide)
 
 
+def _tab(browser, **options):
+    context = browser.new_context(viewport={"width": 1000, "height": 700}, **options)
+    context.set_default_timeout(PATIENCE_MS)
+    return context.new_page()
+
+
 @pytest.fixture(scope="package")
-def page():
-    """One tab for all tests, since a new one costs more than most of them."""
-    program = need(next(filter(None, map(shutil.which, _PROGRAMS)), None), "Chromium")
+def driver():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
-        context = browser.new_context(reduced_motion="reduce", viewport={"width": 1000, "height": 700})
-        context.set_default_timeout(PATIENCE_MS)
-        yield context.new_page()
-        browser.close()
+        yield playwright
+
+
+@pytest.fixture(scope="package")
+def page(driver):
+    """One tab for all tests, since a new one costs more than most of them."""
+    program = need(next(filter(None, map(shutil.which, _PROGRAMS)), None), "Chromium")
+    with driver.chromium.launch(executable_path=program, args=_FLAGS) as browser:
+        yield _tab(browser, reduced_motion="reduce")
+
+
+@pytest.fixture
+def firefox(driver, sqlite_api):
+    """Signed in, in the system's Firefox. This channel drives it by WebDriver BiDi, so it needs no patch."""
+    program = need(shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox")
+    with driver.firefox.launch(
+        channel="moz-firefox", executable_path=program, firefox_user_prefs=_QUIET_FIREFOX
+    ) as browser:
+        console, faults = Console(_tab(browser), sqlite_api), []
+        console.page.on("pageerror", lambda error: faults.append(error.message))
+        console.open("/corpora")
+        console.sign_in()
+        yield console
+    assert not faults
 
 
 @pytest.fixture

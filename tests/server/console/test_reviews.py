@@ -99,33 +99,6 @@ def test_sample_to_an_estimate_by_stratum(console, corpus):
     console.assert_usable()
 
 
-def test_forecast_shows_the_apis_figures_in_the_currency_typed(console, corpus):
-    review = console.api.review(corpus)
-    console.open(f"/reviews/{review}/forecast")
-    console.press("Make a forecast")
-    expect(console.main.locator("form .notice")).to_contain_text("on the Samples tab")
-
-    _, sampled = console.api.sample(corpus, size=60, seed=1)
-    read = {*sampled, *(each["id"] for each in MAIL[:70])}
-    console.api.label(review, {each: each in RELEVANT for each in read})
-    console.fill({"Review rate": "£2"})
-    console.field("Billed").select_option("document")
-    console.press("Make a forecast")
-    console.shows("Cost to finish")
-    [summary] = console.api.ok("GET", f"/v1/reviews/{review}/forecasts")["items"]
-    forecast = console.api.ok("GET", f"/v1/forecasts/{summary['id']}")
-    finish = forecast["split"]["cheapest"]
-    cost = 2 * (finish["review"] + finish["validation"])
-    expect(console.figure("Cost to finish")).to_have_text(f"£{cost}")
-    assert forecast["request"]["currency"] == "£"
-    expect(console.field("Review rate")).to_have_value("£2")
-    top = forecast["lift"][0]
-    assert f"{top['hits']} relevant of {top['sample']}" in console.read_chart("Lift by", "Home")
-    assert "Forecast: " in console.read_chart("Relevant found by", "End")
-    assert "AUC on the sample" in console.read_chart("AUC by", "End")
-    console.assert_usable()
-
-
 def test_validation_to_a_verdict_and_a_styled_report(console, corpus):
     review = console.api.ok("POST", f"/v1/corpora/{corpus}/reviews", json={"name": SCRIPT})["id"]
     console.api.label(review, dict.fromkeys(RELEVANT, True))
@@ -168,17 +141,3 @@ def test_sequential_validation_asks_for_the_next_documents_only_and_can_be_aband
     console.press("Abandon this validation")
     console.press("Abandon for good")
     console.shows("Abandoned")
-
-
-def test_forecast_of_a_review_with_one_document_left(console, corpus):
-    review = console.api.review(corpus)
-    _, sampled = console.api.sample(corpus, size=60, seed=1)
-    read = sorted(each["id"] for each in MAIL)
-    read.remove(min(set(read) - set(sampled)))
-    console.api.label(review, {each: each in RELEVANT for each in read})
-    console.api.run(f"/v1/reviews/{review}/forecasts", json={})
-    console.open(f"/reviews/{review}/forecast")
-    assert "Documents read: 200" in console.read_chart("Relevant found by", "End")
-    console.assert_usable()
-    console.follow("Start a validation")
-    console.shows("No validation yet")

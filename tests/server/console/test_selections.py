@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.documents import TOPICS, documents
+from tests.support.documents import documents
 from tests.support.inprocess import running_service
 
 
@@ -41,11 +41,24 @@ def test_selection_keeps_to_its_population_and_adds_to_earlier_ones(console):
     console.fill({"Documents to select": "6"})
     console.field("Method").select_option("random")
     console.field("Add to the earlier selections, with no repeats").check()
-    console.unfold("More options")
-    console.field("Limit to").select_option("topic")
-    console.field(f"safety ({len(mail) // len(TOPICS)})").check()
+    expect(console.field("Keep the latest one’s limit. topic: safety")).to_be_checked()
     console.press("Select documents")
     assert set(console.download_ids()) == safety - set(earlier)
+    console.shows("Limited totopic: safetyAdds to4 earlier documents")
+
+
+def test_field_with_hundreds_of_values_can_be_the_limit(console):
+    mail = [each | {"box": f"Box {number:03}"} for number, each in enumerate(documents(210))]
+    console.open(f"/corpora/{console.api.corpus(mail)}/selections")
+    console.fill({"Documents to select": "2"})
+    console.field("Method").select_option("random")
+    console.unfold("More options")
+    console.field("Limit to").select_option("box")
+    console.field("Box 000 (1)").check()
+    console.fill({"Values to keep, if not listed": "box 209"})
+    console.page.reload()
+    console.press("Select documents")
+    assert set(console.download_ids()) == {mail[0]["id"], mail[209]["id"]}
 
 
 def test_job_is_picked_up_after_a_reload_and_can_be_cancelled(visit, tmp_path):

@@ -21,7 +21,7 @@ def test_sign_in_keeps_the_address_and_leaves_no_key_in_the_browser(visitor):
 def test_revoked_key_leads_back_to_sign_in(console, sqlite_service):
     with sqlite_service.runtime.transaction() as db:
         revoke_key(db, console.api.key_id)
-    console.follow("Planner")
+    console.page.reload()
     console.shows("Your session has ended")
 
 
@@ -51,8 +51,30 @@ def test_every_section_of_an_empty_corpus_says_what_to_do(console):
         console.shows("Upload a load file first")
 
 
-def test_api_reference_is_drawn_with_no_outside_request(visitor):
-    visitor.page.goto(f"{visitor.api.url}/docs")
-    operation = visitor.page.locator("#operations-Corpora-create_corpus")
+def test_api_reference_uses_the_session_and_makes_no_outside_request(console):
+    corpus = console.api.corpus()
+    console.follow("API")
+    operation = console.page.locator("#operations-Corpora-list_corpora")
     operation.locator(".opblock-summary-control").click()
-    expect(operation).to_contain_text('"name": "Example matter"')
+    console.press("Try it out")
+    console.press("Execute")
+    expect(operation.locator(".live-responses-table")).to_contain_text(corpus)
+
+
+def test_console_works_under_a_proxys_path(visitor):
+    page, root, asked = visitor.page, visitor.api.url, []
+
+    def proxy(route):
+        asked.append(route.request.url)
+        route.continue_(url=route.request.url.replace("/tools/plan/", "/"))
+
+    page.route("**", proxy)
+    try:
+        page.goto(f"{root}/tools/plan/#/corpora")
+        visitor.sign_in()
+        visitor.shows("No corpora yet")
+        visitor.follow("API")
+        expect(page.locator(".servers")).to_contain_text(f"{root}/tools/plan")
+    finally:
+        page.unroute("**")
+    assert [url for url in asked if not url.startswith(f"{root}/tools/plan/")] == []

@@ -8,7 +8,8 @@ def test_study_shows_auc_by_budget_and_the_overlap(console):
     console.press("Run the study")
     expect(console.field("Field with the coding")).to_have_accessible_description("Choose one.")
     console.field("Field with the coding").select_option("topic")
-    console.field("safety (30)").check()
+    console.page.get_by_role("group", name="Values that mean relevant").get_by_label("safety (30)").check()
+    console.field("A blank means not relevant").check()
     console.field("k-means").uncheck()
     console.unfold("More options")
     console.fill({"Budgets": "10, 20", "Repeats": "2"})
@@ -16,6 +17,7 @@ def test_study_shows_auc_by_budget_and_the_overlap(console):
 
     tip = console.read_chart("AUC by", "End")
     study = console.record()
+    assert study["parameters"]["blank_is_negative"]
     [cell] = (each for each in study["cells"] if (each["method"], each["budget"]) == ("coverage", 20))
     assert f"Coverage: {cell['auc']['estimate']:.3f}" in tip
     expect(console.main.locator(".heat tbody th")).to_have_count(4)

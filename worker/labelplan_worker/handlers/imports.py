@@ -125,7 +125,7 @@ def _report(
     if not counts.rows:
         raise InvalidInput(f"{reader.table.name} has a header but no rows. Send at least one document.")
     if faults and not options.skip_bad_rows:
-        advice = "Nothing was imported. Mend the rows, or set options.skip_bad_rows to true."
+        advice = "Nothing was imported. Mend the rows, or turn on options.skip_bad_rows."
         raise faults.error(advice, columns=columns, mapping=mapping)
     return ImportReport(
         job_id=job.id,
@@ -158,7 +158,7 @@ def _notes(job: Attempt, options: ImportOptions, reader: DocumentReader, merge: 
         yield f"The text of {counted(changed, 'document')} is new, so their labels are no longer final."
     if merge.blanks_passed:
         blanks = counted(merge.blanks_passed, "blank cell")
-        yield f"{blanks} erased nothing. To erase values, set options.blank_clears to true."
+        yield f"{blanks} erased nothing. To erase values, turn on options.blank_clears."
     with job.read() as db:
         removed = pa.array(list(removed_ids(db, job.corpus_id)), pa.string())
     if len(back := added.filter(pc.is_in(added, removed))):

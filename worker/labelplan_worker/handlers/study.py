@@ -14,6 +14,7 @@ from labelplan.features.studies.schemas import (
 )
 from labelplan.kit.hashing import population_hash
 from labelplan.tables.studies import Study
+from labelplan_worker.ml.features import Progress
 from labelplan_worker.ml.representations.bag_of_words import MAX_CHARACTERS, count_grams
 from labelplan_worker.pipelines.representation import represent
 from labelplan_worker.pipelines.studies.findings import list_runs, summarise
@@ -34,7 +35,10 @@ def run(job: Attempt) -> Finish:
 
     runs: list[Run] = []
     described, skipped = [], []
-    for name in request.representations:
+    methods = [method for method in request.methods if method != "random"]
+    # Random picks are the last step.
+    steps = len(request.representations) * len(methods) + 1
+    for index, name in enumerate(request.representations):
         start = time.perf_counter()
         try:
             represented = represent(job, snapshot, coding.rows, name, request.dimensions.get(name))
@@ -51,12 +55,12 @@ def run(job: Attempt) -> Finish:
                 share_cut=represented.share_cut,
             )
         )
-        for method in (method for method in request.methods if method != "random"):
-            report = job.stage(f"{method} on {name}")
+        for step, method in enumerate(methods, index * len(methods)):
+            report = _step(job, step, steps)
             runs += simulation.runs(method, name, represented.features, job.device, report)
     if not described:
         raise Unavailable(skipped[0].reason)
-    runs = [*simulation.random_runs(job.stage("random picks")), *runs]
+    runs = [*simulation.random_runs(_step(job, steps - 1, steps)), *runs]
 
     findings = summarise(simulation, runs, request.confidence)
     findings.statement += coding.caveat()
@@ -89,3 +93,14 @@ def run(job: Attempt) -> Finish:
         runs=[each.model_dump(mode="json") for each in list_runs(runs)],
     )
     return storing(study, study.url)
+
+
+def _step(job: Attempt, step: int, steps: int) -> Progress:
+    """Reports one method's progress as a part of the whole study's, in hundredths of a step."""
+    whole = job.stage("comparing the methods")
+
+    def report(done: int, total: int) -> None:
+        whole(100 * step + 100 * done // max(total, 1), 100 * steps)
+
+    report(0, 0)
+    return report

@@ -73,10 +73,10 @@ def sample_size(request: SampleSizeRequest) -> SampleSizeResponse:
     else:
         raise InvalidInput("Give margin to get a size, or size to get a margin, but not both.")
 
-    condition = "whatever the prevalence"
+    condition = "whatever the richness"
     if _GUARANTEES[method] == "approximate":
         basis = "the normal approximation" if method == "clt" else request.prior
-        condition = f"by {basis} at a prevalence of {wording.given(p)}, which is no guarantee"
+        condition = f"by {basis} at a richness of {wording.given(p)}, which is no guarantee"
     elif method == "exact" and p != 0.5:
         condition = f"if at {'most' if p < 0.5 else 'least'} {wording.given(p)} of the sample is relevant"
     return SampleSizeResponse(

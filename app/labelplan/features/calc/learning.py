@@ -65,7 +65,7 @@ def learning_curve(request: LearningCurveRequest) -> LearningCurveResponse:
     if scores[0] - scores[-1] > _CLEAR_FALL and all(first > then for first, then in pairwise(scores)):
         raise InvalidInput(
             "points: score falls at every step as size grows, but higher must be better. "
-            "If these are error rates, give 1 minus each, and the same for target."
+            "If these are error rates, give 1 minus each, and the same for `target`."
         )
     return fit_curve(request)
 

@@ -160,7 +160,10 @@ def lift(request: LiftRequest) -> LiftResponse:
 
 def _assignment(request: LiftRequest, rows: list[stats.LiftRow], names: list[str]) -> TierAssignment:
     if request.target_recall is None or not (request.population or rows[0].band.population):
-        raise InvalidInput("With tiers, give target_recall, and population for the whole or for each bin.")
+        raise InvalidInput(
+            "With tiers, give target_recall, and population for the whole or for each bin.",
+            code="tiers-need-totals",
+        )
     tiers = [stats.Tier(**tier.model_dump(exclude={"name"})) for tier in request.tiers]
     result = stats.assign_tiers(rows, tiers, request.target_recall)
 

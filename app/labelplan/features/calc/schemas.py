@@ -1,5 +1,6 @@
 """What the calculators' requests and answers have in common."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Self
 
@@ -7,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from labelplan import stats
 from labelplan.certification import wording
+from labelplan.errors import InvalidInput
 from labelplan.kit.schemas import Body, Name, Number, OpenRate, ResponseModel
 from labelplan.stats.inputs import MAX_POPULATION, MAX_STRATIFIED_SAMPLE, Guarantee, Sides
 
@@ -84,12 +86,21 @@ class RateFields(Body):
         gap = "\N{NO-BREAK SPACE}" if self.currency[-1:].isalpha() else ""
         return f"{self.currency}{gap}{amount:,.{places}f}"
 
+    def price(self, amount: float) -> str:
+        """A price has cents, and up to four decimals if they state it exactly, such as 0.125."""
+        exact = (places for places in (2, 3, 4) if math.isclose(round(amount, places), amount))
+        return self.money(amount, next(exact, 2 if amount >= 0.1 else 4))
+
 
 def check_names(names: Sequence[str | None]) -> None:
     first: dict[str, int] = {}
     for index, name in enumerate(names):
         if name is not None and first.setdefault(name, index) != index:
-            raise ValueError(f"items {first[name]} and {index} have the same name; merge or rename them")
+            raise InvalidInput(
+                f"items {first[name]} and {index} have the same name; merge or rename them",
+                code="same-name",
+                values={"first": first[name], "second": index},
+            )
 
 
 def check_work(samples: Sequence[tuple[int | None, int]]) -> None:

@@ -97,13 +97,18 @@ def _qbcb(request: QbcbStopping) -> StoppingResponse:
     positives, level = request.positives, request.confidence
     if request.met > positives:
         raise InvalidInput(
-            f"met ({request.met:,}) is above positives ({positives:,}). Count only sampled ones."
+            f"met ({request.met:,}) is above positives ({positives:,}). Count only sampled ones.",
+            code="hits-above-sample",
+            field="met",
+            values={"hits": request.met, "sample": positives},
         )
     needed = stats.qbcb_stop(positives, request.target, confidence=level)
     claim = f"recall is at least {wording.given(request.target)} with {wording.given(level)} confidence"
     if needed is None:
         fewest = stats.qbcb_fewest_positives(request.target, confidence=level)
-        raise InvalidInput(f"positives must be at least {fewest:,} to show that {claim}. Sample further.")
+        raise InvalidInput(
+            f"positives: this must be at least {fewest:,} to show that {claim}. Sample further."
+        )
     stop = request.met >= needed
     return StoppingResponse(
         stop=stop,

@@ -66,7 +66,7 @@ def basis_of(db: Session, blobs: Blobs, corpus: Corpus, review: Review, sample_i
             _check_model(db, corpus, review, labels)
         except InvalidInput as lack:
             remedy = f" To forecast a platform's scores, name a control set: POST {review.url}/control-sets."
-            raise InvalidInput(lack.detail + remedy * bool(theirs)) from None
+            raise InvalidInput(lack.detail + remedy * bool(theirs), **lack.members) from None
     elif not (labels.codes == Code.POSITIVE).any():
         raise InvalidInput("No document is coded relevant yet. Review a batch, then ask again.")
     relevant = labels.codes_of(part.ids) == Code.POSITIVE
@@ -102,9 +102,10 @@ def _first_usable(
             faults.append((missing, f"Sample {sample.id} {fault}. Label them, then ask again."))
         else:
             return sample, part, uncovered
-    nearest = min(faults)[1] if faults else draw
+    unlabeled, nearest = min(faults, default=(np.inf, draw))
+    values = {"unlabeled": int(unlabeled)} if np.isfinite(unlabeled) else {}
     need = "A forecast needs a fully labelled random sample, because labels from ranked batches are biased."
-    raise InvalidInput(f"{'sample_id:' if named else need} {nearest}")
+    raise InvalidInput(f"{'sample_id:' if named else need} {nearest}", code="sample-needed", values=values)
 
 
 def since_draw(db: Session, blobs: Blobs, review: Review, basis: Basis) -> tuple[NDArray[np.bool_], int]:
@@ -131,5 +132,7 @@ def _check_model(db: Session, corpus: Corpus, review: Review, labels: Labels) ->
     if trained < _FEWEST_TRAINED:
         raise InvalidInput(
             f"A forecast needs a model, and so at least {_FEWEST_TRAINED} documents coded relevant outside "
-            f"the control sets; it has {trained}. Review a batch from POST {review.url}/batches first."
+            f"the control sets; it has {trained}. Review a batch from POST {review.url}/batches first.",
+            code="model-needed",
+            values={"needed": _FEWEST_TRAINED, "relevant": trained},
         )

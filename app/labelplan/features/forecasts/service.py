@@ -34,7 +34,7 @@ def start_forecast(call: Call, review: Review, request: ForecastRequest) -> JobR
         proved = proved_recall(call.db, call.blobs, corpus, review)
         if proved and proved.recall >= request.target_recall:
             raise InvalidInput(f"{statements.stop(proved)} There is nothing to forecast.") from None
-        raise InvalidInput(lack.detail + statements.proof_under_way(proved)) from None
+        raise InvalidInput(lack.detail + statements.proof_under_way(proved), **lack.members) from None
     return submit_ranking(call, review, ForecastParams(review_id=review.id, request=request, draws=draws))
 
 

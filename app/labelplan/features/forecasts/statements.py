@@ -90,14 +90,14 @@ def attempts_used(draws: int, attempts: int) -> str:
 def proof_under_way(proved: Proved | None) -> str:
     if proved is None or proved.by != "proof":
         return ""
-    return f" The running proof needs no validation: GET {proved.url} says what is left by that route."
+    return " The running proof needs no validation, and says itself what is left by that route."
 
 
 def warnings(sample: SampleUsed, trained: int, has_platform_scores: bool) -> Iterator[str]:
     if sample.hits < _FEW_HITS:
         yield (
             f"The sample holds only {documents(sample.hits)} coded relevant, so the forecast leans on its "
-            "assumptions. Enlarge the sample with `extends`."
+            "assumptions. A larger sample would tell more."
         )
     if 2 * sample.labeled_before > sample.size:
         yield (

@@ -40,7 +40,7 @@ _templates.filters |= {
     "confidence": confidence_in_words,
     "low": low_in_words,
     "whole": "{:,.0f}".format,
-    "amount": lambda value: f"{value:,.1f}" if 0 < value < 10 else f"{value:,.0f}",
+    "amount": wording.amount,
     "time": "{:%Y-%m-%d %H:%M} UTC".format,
 }
 

@@ -42,7 +42,11 @@ class Coding:
         listed = " and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
         if not listed:
             return ""
-        advice = " If a blank means not relevant, set blank_is_negative." if self.left_out.blank_label else ""
+        advice = (
+            " If a blank means not relevant, turn on `blank_is_negative`."
+            if self.left_out.blank_label
+            else ""
+        )
         return f" Of {len(self.population):,} documents, the study leaves out {listed}.{advice}"
 
 
@@ -68,7 +72,7 @@ def read_coding(db: Session, snapshot: Snapshot, request: StudyRequest) -> Codin
         if len(coded) > len(rows):
             fix = "Raise `max_documents`"
         elif not negatives and left_out.blank_label:
-            fix = 'If a blank means negative, add `"blank_is_negative": true`'
+            fix = "If a blank means not relevant, turn on `blank_is_negative`"
         raise InvalidInput(
             "label_field: a study needs two documents with text in each class, one to train on and one to "
             f"test. It has {positives:,} positive and {negatives:,} negative. {fix}."

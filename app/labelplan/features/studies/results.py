@@ -71,6 +71,8 @@ class StudyRank(StudyArm):
     auc_gain: StudyEstimate
     worth: float | None
     """The geometric mean."""
+    worth_is: Literal["estimate", "at_least", "at_most"] = "estimate"
+    """It is a bound if a budget's worth is one, and none is a bound the other way."""
 
 
 class StudyEffect(StudyEstimate):

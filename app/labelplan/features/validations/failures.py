@@ -82,5 +82,7 @@ def refuse_padding(failures: list[Failure], review: Review, terms: ValidationTer
             raise Conflict(
                 f"design: `{terms.design}` takes every produced document to be relevant, but by the "
                 f"validation {each.validation.id} at least {each.kept - most:,} of them are not. Correct "
-                "their coding, or leave `design` out."
+                "their coding, or leave `design` out.",
+                code="production-not-all-relevant",
+                values={"validation_id": each.validation.id, "false_hits": int(each.kept - most)},
             )

@@ -108,7 +108,9 @@ def _expected_precision(
     if request.expected_precision and request.expected_precision <= target and not request.size:
         raise InvalidInput(
             f"No sample can be expected to prove target_precision {target:g} when expected_precision is "
-            f"{request.expected_precision:g}. Check the produced documents first, or lower the target."
+            f"{request.expected_precision:g}. Check the produced documents first, or lower the target.",
+            code="precision-out-of-reach",
+            values={"expected_precision": request.expected_precision, "target_precision": target},
         )
     assumed = max(DEFAULT_PRECISION, _halfway(target))
     return request.expected_precision or (

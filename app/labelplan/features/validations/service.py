@@ -69,7 +69,9 @@ def start(call: Call, review: Review, request: ValidationRequest) -> JobResponse
     if job_id := call.db.scalar(select(Job.id).where(changing).limit(1)):
         raise Conflict(
             f"The job {job_id} is still adding documents or labels, which the validation would leave out. "
-            "Wait for it to end."
+            "Wait for it to end.",
+            code="job-running",
+            values={"job_id": job_id},
         )
     # What the job would refuse is refused now.
     _refuse_hopeless(_next_draw(call, review, request), request)

@@ -25,6 +25,10 @@ _POLICY = (
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
 )
+# Swagger UI writes markup and inline styles, which the console's own policy forbids.
+_DOCS_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-ancestors 'none'"
+)
 _HEADERS = {
     "Content-Security-Policy": "; ".join(_POLICY),
     "Referrer-Policy": "no-referrer",
@@ -66,6 +70,11 @@ router.include_router(_session)
 @router.get("/")
 async def open_console(request: Request) -> Response:
     return await get_console_file(request, "index.html")
+
+
+@router.get("/docs")
+async def open_api_reference() -> Response:
+    return FileResponse(_FOLDER / "docs.html", headers=_HEADERS | {"Content-Security-Policy": _DOCS_POLICY})
 
 
 @router.get("/console/example.csv")

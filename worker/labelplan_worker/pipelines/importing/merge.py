@@ -23,10 +23,10 @@ from labelplan_worker.pipelines.importing import corrections
 from labelplan_worker.pipelines.importing.corrections import Columns, Waiting
 from labelplan_worker.pipelines.importing.fingerprints import Hashes, fingerprints
 
-_UPDATE = "Set options.update to true to change only the columns that the file has"
+_UPDATE = "Turn on options.update to change only the columns that the file has"
 _UNKNOWN = (
-    "The corpus has no such ID, and the file has no text for a new document. Mend the ID, or set "
-    "options.text_columns to [] to add it without text."
+    "The corpus has no such ID, and the file has no text for a new document. Mend the ID, or make "
+    "options.text_columns empty to add it without text."
 )
 _COLUMNS_NAMED = 8
 
@@ -120,7 +120,7 @@ class Merge:
         if self._lacks_text and (self._texts[rows] != NO_TEXT).any():
             raise InvalidInput(
                 f"{self._reader.table.name} has no text column, so options.replace would erase the texts of "
-                f"its documents. Nothing was imported. {_UPDATE}, or options.text_columns to [] to "
+                f"its documents. Nothing was imported. {_UPDATE}, or make options.text_columns empty to "
                 "erase them."
             )
 

@@ -46,7 +46,7 @@ def _refuse_doubtful_text(column: str, corpus: Corpus, earlier: list[list[str]])
         role = "a field" if is_field else "only a part of the text"
         raise InvalidInput(
             f"The column {column!r} looks like the text, but in this corpus it is {role}. Nothing was "
-            "imported. Name the new text's columns in options.text_columns, or set that to [] and list the "
+            "imported. Name the new text's columns in options.text_columns, or make that empty and list the "
             "fields in options.field_columns."
         )
 

@@ -142,11 +142,13 @@ class _Summary:
 
     def _rank(self, arm: Arm, cells: Sequence[StudyCell]) -> StudyRank:
         aucs, worths = self._over_budgets([arm]), [cell.worth.estimate for cell in cells if cell.worth]
+        bounds = {cell.worth_is for cell in cells if cell.worth} - {"estimate"}
         return StudyRank(
             **_named(arm),
             auc=self._estimate(aucs, 0, 1),
             auc_gain=self._estimate(aucs - self._over_budgets([RANDOM])),
             worth=float(stats.gmean(worths)) if worths else None,
+            worth_is=bounds.pop() if len(bounds) == 1 else "estimate",
         )
 
     def _least_gain(self, best: StudyRank) -> float | None:
@@ -213,11 +215,16 @@ def _statement(
         level = random.auc.estimate
         return f"With {span} labels, no method did better than random picks (mean AUC {level:.3f})."
     said = (
-        f"With {span} labels, {best.name} did best: a mean AUC of {best.auc.estimate:.3f}, "
+        f"With {span} labels, `{best.method}` on `{best.representation}` did best: a mean AUC of {best.auc.estimate:.3f}, "
         f"against {random.auc.estimate:.3f} for random picks."
     )
     if best.worth:
-        said += f" Each of its labels was worth about {best.worth:.1f} random ones."
+        worth = {
+            "estimate": f"about {best.worth:.1f}",
+            "at_least": f"at least {np.floor(10 * best.worth) / 10:.1f}",
+            "at_most": f"at most {np.ceil(10 * best.worth) / 10:.1f}",
+        }[best.worth_is]
+        said += f" Each of its labels was worth {worth} random ones."
     if least_gain is None:
         return f"{said} One split cannot tell that from chance."
     if least_gain <= 0:

@@ -42,12 +42,9 @@ function aucChart(study) {
   });
 }
 
-/** Where a budget's AUC lies beyond the random curve, the mean over budgets is a limit too. */
-function worthOf({ cells }, arm) {
-  const kinds = new Set(cells.filter((cell) => same(cell, arm) && cell.worth).map((cell) => cell.worth_is));
-  const worth = (roundingMode) => `${format.fixed(arm.worth, 1, roundingMode)} random`;
-  if (kinds.has("at_least") === kinds.has("at_most")) return `about ${worth()}`;
-  return kinds.has("at_least") ? `at least ${worth("floor")}` : `at most ${worth("ceil")}`;
+function worthOf({ worth, worth_is }) {
+  const rounding = { at_least: "floor", at_most: "ceil" }[worth_is];
+  return `${rounding ? worth_is.replace("_", " ") : "about"} ${format.fixed(worth, 1, rounding)} random`;
 }
 
 function rankingTable(study) {
@@ -58,7 +55,7 @@ function rankingTable(study) {
     ["Method", armNamer(study)],
     ["Mean AUC", (arm) => auc(arm.auc.estimate), "number optional"],
     ["Against random", (arm) => !isRandom(arm) && gain(arm.auc_gain), "number"],
-    ["One label is worth", (arm) => !isRandom(arm) && arm.worth !== null && worthOf(study, arm), "number"],
+    ["One label is worth", (arm) => !isRandom(arm) && arm.worth !== null && worthOf(arm), "number"],
   );
 }
 

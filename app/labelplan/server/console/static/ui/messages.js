@@ -26,8 +26,26 @@ const SENTENCES = {
   "target-out-of-reach": ({ expected_recall, target }) =>
     `No sample can be expected to prove ${format.level(target)} when recall is ${format.percent(expected_recall)}. ` +
     "Review further, or lower the target.",
-  "sample-needed": () =>
-    "This needs a random sample of the review’s documents, coded in full. Draw one on the Samples tab.",
+  "precision-out-of-reach": ({ expected_precision, target_precision }) =>
+    `No sample can be expected to prove ${format.level(target_precision)} when precision is ${format.percent(expected_precision)}. ` +
+    "Check the produced documents first, or lower the target.",
+  "production-not-all-relevant": ({ false_hits }) =>
+    `An earlier validation shows that at least ${format.count(false_hits)} produced documents are not relevant. ` +
+    "Correct their coding, or choose a design that samples the production too.",
+  "margin-out-of-reach": ({ margin }) => `These strata allow ±${format.percent(margin, "ceil")} at best.`,
+  "same-name": ({ first, second }) =>
+    `Rows ${first + 1} and ${second + 1} have the same name. Merge or rename them.`,
+  "tiers-need-totals": () => "With reviewer tiers, fill in “Documents” and “Recall target” too.",
+  "tiers-fall-short": () =>
+    "These tiers cannot reach it. Lower it, or raise a tier’s capacity or the share that it catches.",
+  "texts-needed": () =>
+    "The load file holds paths to text files. Choose a ZIP of those files here, then upload again.",
+  "model-needed": ({ needed, relevant }) =>
+    `A forecast needs ${format.documents(needed)} coded relevant outside the control sets, and has ${relevant}. Code a batch first.`,
+  "sample-needed": ({ unlabeled }) =>
+    unlabeled
+      ? `A forecast needs a random sample that is coded in full, and the nearest lacks ${format.plural(unlabeled, "label")}. The Richness tab has their IDs.`
+      : "A forecast needs a random sample of all the review’s documents, coded in full. Draw one on the Samples tab.",
   "job-running": () =>
     "Documents or labels are still being loaded. Wait until that has ended, then try again.",
 };
