@@ -132,8 +132,8 @@ def _refuse_unnamed_texts(table: Table, archive: Archive) -> None:
     if count > 1:
         raise InvalidInput(
             f"{archive.name} holds {count:,} .txt or .eml files, but no column of {table.name} is known to "
-            "hold their paths. Name it in options.text_columns, or make that empty to import no text. If each "
-            f"of those files is a document, leave {table.name} out of the ZIP.",
+            "hold their paths. Name it in options.text_columns, or make that empty to import no text. "
+            f"If each of those files is a document, leave {table.name} out of the ZIP.",
             columns=redacted(table.columns),
         )
 

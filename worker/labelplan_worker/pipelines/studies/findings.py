@@ -215,8 +215,8 @@ def _statement(
         level = random.auc.estimate
         return f"With {span} labels, no method did better than random picks (mean AUC {level:.3f})."
     said = (
-        f"With {span} labels, `{best.method}` on `{best.representation}` did best: a mean AUC of {best.auc.estimate:.3f}, "
-        f"against {random.auc.estimate:.3f} for random picks."
+        f"With {span} labels, `{best.method}` on `{best.representation}` did best: "
+        f"a mean AUC of {best.auc.estimate:.3f}, against {random.auc.estimate:.3f} for random picks."
     )
     if best.worth:
         worth = {
