@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from labelplan.loadfiles.limits import MIB, Limits
@@ -22,6 +22,8 @@ class Settings(BaseSettings, Limits):
     storage_url: str | None = None
     cache_bytes: PositiveInt = 20 * GIB
     api_key: SecretStr | None = Field(default=None, min_length=32)
+    admin_key: SecretStr | None = Field(default=None, min_length=32)
+    path_prefix: str = ""
 
     log_level: Literal["info", "warning", "error"] = "info"
 
@@ -43,6 +45,21 @@ class Settings(BaseSettings, Limits):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
+
+    @field_validator("admin_key")
+    @classmethod
+    def _opens_no_tenant(cls, key: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        other = info.data.get("api_key")
+        if key and other and key.get_secret_value().strip() == other.get_secret_value().strip():
+            raise ValueError("It must differ from LABELPLAN_API_KEY, since it may read no document.")
+        return key
+
+    @field_validator("path_prefix")
+    @classmethod
+    def _is_a_path(cls, prefix: str) -> str:
+        if not re.fullmatch(r"(/[\w~-][\w.~-]*)*/?", prefix, re.ASCII):
+            raise ValueError("Write it as a path, such as /labelplan, with no scheme or host.")
+        return prefix.rstrip("/")
 
     @field_validator("storage_url")
     @classmethod
