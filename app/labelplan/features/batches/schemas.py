@@ -44,6 +44,8 @@ class BatchResponse(LabelCounts):
     """Also the ID of its selection."""
     review_id: str
     goal: Goal
+    step: Literal["read", "confirm", "check", "round", "second_look"] | None
+    """Under the goal `prove`, what the batch is for."""
     basis: Basis
     """What ordered it: our model, the platform's scores or, with no positive yet, the query or coverage."""
     ledger_position: int

@@ -126,6 +126,7 @@ def describe(call: Call, batch: Batch, ledger: Lines) -> BatchResponse:
         id=batch.id,
         review_id=batch.review_id,
         goal=parameters["goal"],
+        step=parameters.get("step"),
         basis=parameters["basis"],
         ledger_position=parameters["ledger_position"],
         stale=is_stale(call, selection),
