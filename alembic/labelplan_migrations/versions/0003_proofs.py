@@ -20,7 +20,7 @@ def upgrade() -> None:
     _create(
         "proof_rounds",
         *_required(sa.BigInteger(), "number", "corpus_version", "ledger_position", "produced"),
-        *_required(sa.JSON(none_as_null=True), "terms", "ids", "strata", "text_hashes"),
+        *_required(sa.JSON(none_as_null=True), "terms", "ids", "strata", "text_hashes", "lost"),
         *_required(sa.String(), "commitment", "nonce", "path"),
         sa.Column("recall_low", sa.Double(), nullable=False),
         sa.UniqueConstraint("review_id", "number", name="uq_proof_rounds_review_id_number"),

@@ -25,7 +25,7 @@ class Proof(OfCorpus):
 
 
 class Round(OfCorpus):
-    """One random round. It is never updated, and nothing removes it but the deletion of its corpus."""
+    """One random round. Only `lost` ever changes, and nothing removes it but the deletion of its corpus."""
 
     __tablename__ = "proof_rounds"
     __table_args__ = (UniqueConstraint("review_id", "number"),)
@@ -44,6 +44,8 @@ class Round(OfCorpus):
     strata: Mapped[list[int]] = mapped_column(JSON)
     text_hashes: Mapped[list[str]]
     """Both of each drawn document."""
+    lost: Mapped[dict[str, int]] = mapped_column(JSON, default=dict)
+    """The ledger position at which a drawn document was first removed or given a new text, by its ID."""
     produced: Mapped[int]
     recall_low: Mapped[float]
     """Both as it was drawn."""
