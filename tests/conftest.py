@@ -33,6 +33,11 @@ def pytest_ignore_collect(collection_path, config):
     return True if config.option.markexpr == "not slow" and collection_path in slow_paths else None
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Gzip and ZIP bytes hold the time, so the test processes would disagree about names made from them."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_itemcollected(item):
     if item.nodeid.startswith(SLOW) or "postgres" in item.fixturenames:
         item.add_marker(pytest.mark.slow)
