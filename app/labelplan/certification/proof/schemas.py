@@ -94,6 +94,7 @@ class Remaining(ResponseModel):
 class LabelCosts(ResponseModel):
     first_pass: float
     final: float
+    currency: str = ""
 
 
 class OpenRound(ResponseModel):

@@ -12,6 +12,8 @@ class CostsRequest(Body):
 
     first_pass: Price
     final: Price
+    currency: Annotated[str, Field(max_length=4)] = ""
+    """A symbol or code, only for display."""
 
 
 class ProofRequest(Body):

@@ -1,6 +1,6 @@
 """A plan in words: what its chance of passing rests on, and what to weigh before drawing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from labelplan.certification.wording import about, at_least, counted, documents
 from labelplan.features.validations.schemas import Evidence, SizedValidation, ValidationRequest
@@ -28,7 +28,7 @@ def statement(draw: SizedValidation) -> str:
 
 
 def warnings(
-    draw: SizedValidation, request: ValidationRequest, open_documents: int, open_validations: Sequence[str]
+    draw: SizedValidation, request: ValidationRequest, open_documents: int, open_draws: int
 ) -> Iterator[str]:
     plan, known = draw.plan, draw.evidence
     if not draw.is_declared:
@@ -54,11 +54,8 @@ def warnings(
             f"Open batches hold {documents(open_documents)} without a label, which the draw counts as "
             "discarded. Send their labels first."
         )
-    if open_validations:
-        yield (
-            f"The review has {counted(len(open_validations), 'open draw')}: {', '.join(open_validations)}. "
-            "This one would be a further attempt."
-        )
+    if open_draws:
+        yield f"The review has {counted(open_draws, 'open draw')}. This one would be a further attempt."
 
 
 def _named(known: Evidence | None) -> str:

@@ -40,7 +40,7 @@ def preview(call: Call, review: Review, request: ValidationRequest) -> Validatio
         open_documents=open_documents,
         open_validations=open_validations,
         statement=advice.statement(draw),
-        warnings=list(advice.warnings(draw, request, open_documents, open_validations)),
+        warnings=list(advice.warnings(draw, request, open_documents, len(open_validations))),
     )
 
 
