@@ -28,7 +28,7 @@ def test_limits_are_the_worst_of_all_truths_that_fit(seed):
     truths = truths[((truths == known) | (known < 0)).all(1)]
     sums = truths @ a + ~truths @ b
     allowance = sums.min() + rng.exponential(1.5)
-    fitting = truths[sums < allowance][:, rows]
+    fitting = truths[sums < max(allowance, 2 * sums.min())][:, rows]
     found, missed = fitting[:, produced[rows]].sum(1), fitting[:, ~produced[rows]].sum(1)
 
     bound = Evidence(a, b, known == 1, known == 0, allowance).bound(produced, rows)

@@ -111,10 +111,24 @@ class Evidence:
         return ~(self.relevant | self.irrelevant)
 
     @cached_property
+    def known(self) -> float:
+        """The sum when every unsettled document takes its cheaper value."""
+        settled = self.a[self.relevant].sum() + self.b[self.irrelevant].sum()
+        return float(settled + np.minimum(self.a, self.b)[self.unsettled].sum())
+
+    @property
+    def is_contradicted(self) -> bool:
+        """Whether no y fits: the draws were rare ones, or a round's readers overlooked errors."""
+        return self.known >= self.allowance
+
+    @property
     def slack(self) -> float:
-        """What is left of the allowance when every unsettled document takes its cheaper value."""
-        certain = self.a[self.relevant].sum() + self.b[self.irrelevant].sum()
-        return float(self.allowance - certain - np.minimum(self.a, self.b)[self.unsettled].sum())
+        """What unknown errors may add.
+
+        Errors that turn up after the rounds use up the allowance, and left alone would drive the limit to 1
+        just when the rounds deserve least trust. So it is raised to twice their sum, which is always safe.
+        """
+        return max(self.allowance - self.known, self.known)
 
     def bound(self, produced: Mask, rows: Rows | slice = slice(None)) -> Bound:
         """For any production, and for all documents or only some `rows`."""

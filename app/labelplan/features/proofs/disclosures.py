@@ -61,6 +61,10 @@ def _other_tests(db: Session, proof: Proof) -> list[OtherTest]:
 def cautions(record: ProofRecord, claim: Claim, disclosed: Disclosures) -> list[str]:
     changed = sum(len(set(readings)) > 1 for each in record.rounds for readings in each.readings)
     notes = {
+        "Final labels have since found more errors than the rounds allowed for. Unless the draws were rare "
+        "ones, the rounds' readers overlooked errors: have those documents read again.": (
+            record.evidence.is_contradicted
+        ),
         f"The final label is neutral on {documents(claim.neutral)}. Each counts as a possible miss.": (
             claim.neutral
         ),
