@@ -8,6 +8,7 @@ from labelplan.access import sessions
 from labelplan.errors import Unauthorized
 from labelplan.features.reports.pages import STYLE_HASH
 from labelplan.http.routing import ApiRoute, Caller
+from labelplan.server.console import first_rows
 
 _FOLDER = Path(__file__).parent
 _FILES = StaticFiles(directory=_FOLDER / "static")
@@ -51,7 +52,12 @@ def sign_in(call: Caller, request: Request) -> Response:
     # The browser's Origin tells of HTTPS even behind a proxy that ends it.
     secure = request.headers.get("origin", str(request.url)).startswith("https:")
     response.set_cookie(
-        sessions.cookie_name(request), cookie, secure=secure, httponly=True, samesite="strict"
+        sessions.cookie_name(request),
+        cookie,
+        path=call.settings.path_prefix or "/",
+        secure=secure,
+        httponly=True,
+        samesite="strict",
     )
     return response
 
@@ -60,11 +66,12 @@ def sign_in(call: Caller, request: Request) -> Response:
 def sign_out(call: Caller, request: Request) -> Response:
     sessions.end(call, request)
     response = Response(status_code=204)
-    response.delete_cookie(sessions.cookie_name(request))
+    response.delete_cookie(sessions.cookie_name(request), path=call.settings.path_prefix or "/")
     return response
 
 
 router.include_router(_session)
+router.include_router(first_rows.router)
 
 
 @router.get("/")
