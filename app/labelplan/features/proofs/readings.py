@@ -7,12 +7,15 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from labelplan.certification.proof.rounds import RoundStratum, Value
 from labelplan.features.corpora.snapshot import Rows, Snapshot
 from labelplan.features.labels.codes import Code, is_among
 from labelplan.features.labels.lines import Lines
 from labelplan.tables.proofs import Round
+from labelplan.tables.reviews import Review
 
 
 @dataclass(frozen=True)
@@ -83,3 +86,11 @@ def _before_it_went(drawn: Round, labels: list[Value | None], *, is_replaced: bo
     readings: list[Value] = [value for value in labels[:end] if value] or ["neutral"]
     # No second look can come now, so the first stands.
     return readings * 2 if drawn.protocol.second_look and len(readings) == 1 else readings
+
+
+def record_losses(db: Session, corpus_id: str, ids: pa.Array) -> None:
+    """Call it with the corpus locked, before these documents lose their texts and their final labels."""
+    rounds = select(Round, Review.ledger_position).join(Review).where(Round.corpus_id == corpus_id)
+    for drawn, position in db.execute(rounds).all():
+        own = pa.array(drawn.ids, pa.string())
+        drawn.lost = dict.fromkeys(own.filter(is_among(own, ids)).to_pylist(), position) | drawn.lost

@@ -12,6 +12,7 @@ from labelplan.features.proofs.readings import ReadRound
 from labelplan.features.proofs.record import ProofRecord, find_proof, proof_of
 from labelplan.tables.audit import AuditEvent
 from labelplan.tables.batches import Batch
+from labelplan.tables.corpora import Corpus
 from labelplan.tables.proofs import FIRST_ROUND_EVENT, Round
 from labelplan.tables.reviews import Review
 from labelplan.tables.selections import Selection
@@ -79,9 +80,10 @@ def rest_of_round(db: Session, read: ReadRound, size: int | None) -> tuple[str, 
 
 
 def store_round(db: Session, drawn: Round, batch: Selection, key_id: str | None) -> bool:
-    """The review must be locked. Returns False, and stores nothing, if the confidence has changed."""
+    """The review must be locked. Returns False, and stores nothing, if the confidence or corpus changed."""
     proof = proof_of(db, db.get_one(Review, drawn.review_id))
-    if proof.terms[-1]["confidence"] != drawn.protocol.confidence:
+    version = db.scalar(select(Corpus.version).where(Corpus.id == drawn.corpus_id))
+    if (proof.terms[-1]["confidence"], version) != (drawn.protocol.confidence, drawn.corpus_version):
         return False
     db.add(drawn)
     if drawn.number == 1:
