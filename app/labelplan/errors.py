@@ -45,6 +45,10 @@ class Unauthorized(LabelplanError):
     status, code, title = 401, "unauthorized", "A valid API key is required"
 
 
+class Forbidden(LabelplanError):
+    status, code, title = 403, "forbidden", "The key's role does not allow it"
+
+
 class NotFound(LabelplanError):
     status, code, title = 404, "not-found", "Not found"
 

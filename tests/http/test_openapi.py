@@ -7,7 +7,7 @@ import pytest
 import schemathesis
 
 from tests.support.everything import one_of_everything
-from tests.support.operations import operations
+from tests.support.operations import every_operation, operations
 
 PROBLEM = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
 
@@ -19,9 +19,9 @@ def document(sqlite_service):
 
 def test_operation_ids_are_unique_and_none_has_changed(document):
     """Clients name their methods after these. A new operation gets a new line in the file."""
-    current = {f"{each.name} {each.method} {each.path}" for each in operations(document)}
+    current = {f"{each.name} {each.method} {each.path}" for each in every_operation(document)}
     assert set(Path(__file__).with_name("operation_ids.txt").read_text().splitlines()) <= current
-    names = [each.name for each in operations(document)]
+    names = [each.name for each in every_operation(document)]
     assert len(set(names)) == len(names) and all(re.fullmatch("[a-z_]+", name) for name in names)
 
 
@@ -32,7 +32,7 @@ def test_every_operation_is_described_with_an_example_and_typed_errors(document)
         "status",
         "detail",
     }
-    for operation in operations(document):
+    for operation in every_operation(document):
         assert operation.spec["description"] and operation.examples, operation.name
         if operation.path.startswith("/v1/"):
             errors = {code: each for code, each in operation.spec["responses"].items() if code >= "400"}
@@ -111,3 +111,14 @@ def test_every_example_works_and_every_answer_fits_its_schema(sqlite_api, docume
             if answer.status_code == 202 and (job := sqlite_api.wait(answer.json()))["status"] != "succeeded":
                 failures[operation.name] = job["error"]
     assert failures == {}
+
+
+def test_every_example_for_the_admin_works(sqlite_service, document):
+    schema = schemathesis.openapi.from_dict(document)
+    with sqlite_service.admin() as admin, sqlite_service.client() as api:
+        for operation in sorted(operations(document, admin=True), key=turn):
+            answer = admin.request(**operation.request({"tenant": api.tenant, "key_id": api.key_id}))
+            assert str(answer.status_code) in operation.spec["responses"] and answer.is_success, (
+                operation.name
+            )
+            schema[operation.path][operation.method].validate_response(answer)

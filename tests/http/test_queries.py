@@ -20,7 +20,7 @@ def test_every_route_refuses_an_unknown_parameter_and_names_those_that_it_takes(
 
 
 def test_a_filter_is_never_dropped(sqlite_api):
-    assert "corpus_id: is not" in sqlite_api.refused("GET", "/v1/audit?corpus_id=corpus_1")
+    assert "review_id: is not" in sqlite_api.refused("GET", "/v1/audit?review_id=review_1")
     assert "more than once" in sqlite_api.refused("GET", "/v1/jobs?status=queued&status=running")
 
 

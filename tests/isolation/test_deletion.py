@@ -15,7 +15,7 @@ from tests.support.everything import one_of_everything, read, stored_urls
 from tests.support.inprocess import running_service
 from tests.support.jobs import run_one
 
-OUTLIVE_A_CORPUS = {"api_keys", "audit_events", "webhooks", "workers"}
+OUTLIVE_A_CORPUS = {"api_keys", "audit_events", "tenants", "webhooks", "workers"}
 
 
 def stored_rows(service):
@@ -61,6 +61,36 @@ def test_a_deleted_corpus_leaves_no_file_and_no_row(new_database, tmp_path, mark
                 assert values["corpus_id"] not in api.get(url).text
             elif any(id_ in url for name, id_ in values.items() if name.endswith("_id")):
                 api.refused("GET", url, 404)
+
+
+def test_a_deleted_tenant_leaves_nothing_and_its_name_starts_afresh(new_database, tmp_path):
+    with running_service(tmp_path, database_url=new_database()) as service, service.admin() as admin:
+        bystander, api = service.client("other"), service.client("acme")
+        bystander.corpus(documents(3))
+        before = stored_paths(service), bystander.ok("GET", "/v1/usage"), bystander.ok("GET", "/v1/audit")
+        corpus = api.corpus(documents(30))
+        api.ok(
+            "POST", "/v1/webhooks", json={"url": "http://localhost:9000"}, headers={"Idempotency-Key": "a"}
+        )
+        api.run(f"/v1/corpora/{corpus}/exports")
+        api.failed("/v1/restores", files={"file": ("a.zip", b"no archive")})
+        api.ok("PUT", "/console/session")
+        api.ok("DELETE", f"/v1/corpora/{(earlier := api.corpus())}")
+
+        admin.ok("DELETE", "/v1/admin/tenants/acme")
+
+        api.refused("GET", "/v1/corpora", 401)
+        admin.refused("DELETE", "/v1/admin/tenants/acme", 404)
+        left = stored_rows(service)
+        assert [name for name, rows in left.items() if any("acme" in row for row in rows)] == []
+        assert len(left["corpora"]) == 1
+        after = stored_paths(service), bystander.ok("GET", "/v1/usage"), bystander.ok("GET", "/v1/audit")
+        assert after == before
+        deletions = admin.ok("GET", "/v1/admin/audit?action=delete_corpus")["items"]
+        assert {each["corpus_id"] for each in deletions} > {corpus, earlier}
+        heir = service.client("acme")
+        assert [each["action"] for each in heir.ok("GET", "/v1/audit")["items"]] == ["create_key"]
+        assert heir.ok("GET", "/v1/usage")["job_seconds"] == 0
 
 
 MAIL = [each | {"vector": [number, 1]} for number, each in enumerate(documents(120))]

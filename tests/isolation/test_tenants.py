@@ -11,7 +11,7 @@ from labelplan.access.keys import revoke_key
 from labelplan_worker.ml.representations import lsa
 from tests.support.api import Api
 from tests.support.everything import one_of_everything, read, stored_urls
-from tests.support.operations import names_a_record, operations
+from tests.support.operations import every_operation, names_a_record, operations
 
 OPEN = {
     "/",
@@ -78,17 +78,31 @@ def never_made(resource_id):
     return f"{resource_id[:-10]}{'0' * 10}"
 
 
-def test_only_the_open_routes_answer_without_a_live_key(service, owner, described):
-    revoked = service.client(owner.tenant)
-    signed_in = revoked.put("/console/session")
-    session = Api(service.url, None)
+def closed_routes(service):
+    routes = [route for route in iter_route_contexts(service.app.routes) if route.path_format not in OPEN]
+    return {(method, route.path_format) for route in routes for method in route.methods}
+
+
+def filled(path, api):
+    return path.format_map(api.values | {"tenant": api.tenant, "key_id": api.key_id})
+
+
+def session_of(api):
+    signed_in = api.put("/console/session")
+    session = Api(api.url, None)
     session.cookies, session.headers["x-csrf-token"] = signed_in.cookies, signed_in.json()["csrf_token"]
+    return session
+
+
+def test_only_the_open_routes_answer_without_a_live_key(service, owner):
+    described = every_operation(service.app.openapi())
+    revoked = service.client(owner.tenant)
+    session = session_of(revoked)
     assert session.get(f"/v1/corpora/{owner.values['corpus_id']}").status_code == 200
     with service.runtime.transaction() as db:
         revoke_key(db, revoked.key_id)
 
-    routes = [route for route in iter_route_contexts(service.app.routes) if route.path_format not in OPEN]
-    walked = {(method, route.path_format) for route in routes for method in route.methods}
+    walked = closed_routes(service)
     assert walked >= {(each.method, each.path) for each in described if each.path not in OPEN}
     assert {path for _, path in walked if path.startswith("/v1/")} == {
         each.path for each in described if each.path.startswith("/v1/")
@@ -96,7 +110,42 @@ def test_only_the_open_routes_answer_without_a_live_key(service, owner, describe
     for api in (Api(service.url, None), Api(service.url, owner.key[:-1]), revoked, session):
         with closing(api):
             for method, path in sorted(walked):
-                api.refused(method, path.format_map(owner.values), 401, json={})
+                api.refused(method, filled(path, owner), 401, json={})
+
+
+def test_the_admin_key_and_tenants_keys_open_none_of_each_others_routes(service, owner):
+    with service.admin() as admin:
+        for method, path in sorted(closed_routes(service)):
+            if path != "/metrics":
+                api = owner if path.startswith("/v1/admin/") else admin
+                api.refused(method, filled(path, owner), 403, json={})
+
+
+def test_a_read_key_and_its_session_read_everything_and_change_nothing(service, owner, described):
+    reader = service.client(owner.tenant, "read")
+    requests = {(each.method, each.path): each.request(owner.values) for each in described}
+    for api in (session_of(reader), reader):
+        with closing(api):
+            assert api.ok("GET", "/v1/me") == {
+                "tenant": owner.tenant,
+                "role": "read",
+                "key_id": reader.key_id,
+            }
+            allowed = set()
+            for method, path in sorted(closed_routes(service)):
+                if path.startswith("/v1/") and (method != "GET" or api is reader):
+                    bare = {"method": method, "url": filled(path, owner)}
+                    answer = api.request(**requests.get((method, path), bare))
+                    assert answer.status_code in (200, 403), (method, path, answer.text)
+                    allowed |= {(method, path)} if answer.is_success else set()
+            assert {each for each in allowed if each[0] != "GET"} == {
+                ("POST", "/v1/corpora/{corpus_id}/ids"),
+                ("POST", "/v1/reviews/{review_id}/validation-plan"),
+                *(each for each in requests if each[1].startswith("/v1/calc/")),
+            }
+    assert allowed >= {each for each in requests if each[0] == "GET" and each[1] not in OPEN} - {
+        ("GET", "/metrics")
+    }
 
 
 def test_another_tenants_resource_in_a_path_is_as_if_it_did_not_exist(owner, stranger, described):

@@ -20,6 +20,8 @@ def test_a_running_services_backup_restores_whole_into_either_database(new_datab
     source = {"database_url": new_database(), "data_dir": tmp_path / "live"}
     with running_service(**source) as live, live.client() as api:
         values = one_of_everything(api)
+        live.admin().ok("PATCH", f"/v1/admin/tenants/{api.tenant}", json={"max_documents": 5000})
+        reader = live.client(api.tenant, "read")
         assert "1 corpora" in labelplan(tmp_path, "backup", "backup", **source)
         before = {url: read(api, url) for url in stored_urls(api, values)}
 
@@ -28,6 +30,7 @@ def test_a_running_services_backup_restores_whole_into_either_database(new_datab
         labelplan(tmp_path, "restore", "backup", **target)
         with running_service(**target) as restored, Api(restored.url, api.key) as again:
             assert {url: read(again, url) for url in before} == before
+            Api(restored.url, reader.key).refused("POST", "/v1/corpora", 403)
             review = f"/v1/reviews/{values['review_id']}"
             again.ok("POST", f"{review}/labels", json={"labels": [{"id": "MAIL0001", "value": "neutral"}]})
             assert again.run(f"{review}/batches", json={"size": 5})["size"] == 5

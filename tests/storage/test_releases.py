@@ -38,6 +38,10 @@ def test_a_released_data_folder_opens_whole_and_its_work_goes_on(release, tmp_pa
             assert_kept(answer, read(api, url), url)
 
         corpus, review = record["values"]["corpus_id"], f"/v1/reviews/{record['values']['review_id']}"
+        [usage] = api.ok("GET", "/v1/usage")["corpora"]
+        assert usage["bytes"] == sum(each.stat().st_size for each in tmp_path.rglob("part-*.parquet")) > 0
+        events = api.ok("GET", "/v1/audit")["items"]
+        assert {each["action"] for each in events if each["corpus_id"] != corpus} == {"create_key"}
         assert api.add(corpus, [{"id": "NEW1", "text": "a cover bid for the tender"}])["counts"]["added"] == 1
         assert len(api.select(corpus, size=10)) == 10
         api.ok("DELETE", f"{review}/scores")

@@ -88,7 +88,7 @@ def stored_urls(api, values):
     """Every GET that answers from what is stored. Reading text adds to the audit log, so it comes last."""
     urls = []
     for path, operations in api.ok("GET", "/openapi.json")["paths"].items():
-        if "{webhook_id}" in path and "webhook_id" not in values:
+        if path.startswith("/v1/admin/") or ("{webhook_id}" in path and "webhook_id" not in values):
             continue
         if "get" in operations and path.startswith("/v1/") and path not in _DRAWN_AFRESH:
             required = [each for each in operations["get"].get("parameters", []) if each.get("required")]

@@ -20,6 +20,8 @@ from labelplan_worker.polling import poll
 from labelplan_worker.runtime.worker import Worker
 from tests.support.api import Api
 
+ADMIN_KEY = "the admin key of the tests, and of no one else"
+
 
 @dataclass
 class Service:
@@ -27,20 +29,23 @@ class Service:
     runtime: Runtime
     app: FastAPI
 
-    def client(self, tenant=None):
+    def client(self, tenant=None, role="write"):
         """With a new key; of a new tenant, unless one is named."""
         secret = new_secret()
         with self.runtime.transaction() as db:
-            key = create_key(db, tenant or secrets.token_hex(4), "test", secret)
+            key = create_key(db, tenant or secrets.token_hex(4), "test", secret, role)
         api = Api(self.url, secret)
         api.tenant, api.key_id = key.tenant, key.id
         return api
+
+    def admin(self):
+        return Api(self.url, ADMIN_KEY)
 
 
 @contextmanager
 def running_service(data_dir, work=True, **settings):
     """With `work=False` jobs stay queued, for the test to claim. Webhooks stay pending, for it to send."""
-    defaults = {"lease_seconds": 120, "webhook_hosts": ["localhost:9000"]}
+    defaults = {"lease_seconds": 120, "webhook_hosts": ["localhost:9000"], "admin_key": ADMIN_KEY}
     runtime = Runtime(Settings(data_dir=data_dir, **(defaults | settings)))
     migrate(runtime.engine)
     app, woken = create_app(runtime), Event()

@@ -57,7 +57,12 @@ class Operation:
         }
 
 
-def operations(document):
+def operations(document, admin=False):
+    """Those that take a tenant's key, or else those that take the admin key."""
+    return [each for each in every_operation(document) if each.path.startswith("/v1/admin/") == admin]
+
+
+def every_operation(document):
     return [
         Operation(method.upper(), path, spec, document["components"]["schemas"])
         for path, methods in document["paths"].items()

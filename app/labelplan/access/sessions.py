@@ -9,13 +9,13 @@ import secrets
 from datetime import timedelta
 
 from fastapi import Request
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 
+from labelplan.access.keys import LIVE_KEYS, Identity
 from labelplan.core.call import Call
 from labelplan.core.runtime import Runtime
 from labelplan.errors import Unauthorized
 from labelplan.tables.base import now
-from labelplan.tables.keys import ApiKey
 from labelplan.tables.sessions import ConsoleSession
 
 CSRF_HEADER = "x-csrf-token"
@@ -54,19 +54,13 @@ def end(call: Call, request: Request) -> None:
     call.db.execute(delete(ConsoleSession).where(ConsoleSession.digest == _presented(request)))
 
 
-def identify_session(runtime: Runtime, request: Request) -> tuple[str, str]:
-    """Returns the tenant and the ID of the key that signed in."""
-    live = (
-        select(ApiKey.tenant, ApiKey.id)
-        .join(ConsoleSession)
-        .where(
-            ConsoleSession.digest == _presented(request),
-            ConsoleSession.expires_at > now(),
-            ApiKey.revoked_at.is_(None),
-        )
+def identify_session(runtime: Runtime, request: Request) -> Identity:
+    """A session is the key that signed in, with that key's role."""
+    live = LIVE_KEYS.join(ConsoleSession).where(
+        ConsoleSession.digest == _presented(request), ConsoleSession.expires_at > now()
     )
     with runtime.engine.connect() as connection:
         found = connection.execute(live).first()
     if found is None:
         raise Unauthorized("Your session has ended. Sign in again.")
-    return found.tenant, found.id
+    return Identity(*found)

@@ -1,7 +1,7 @@
 """Commands for API keys."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,6 +14,7 @@ commands = typer.Typer(no_args_is_help=True, help="API keys; each belongs to a t
 def create(
     tenant: Annotated[str, typer.Option(help="Keys of one tenant share its corpora.")] = "default",
     name: Annotated[str, typer.Option(help="A note on whose key it is.")] = "",
+    role: Annotated[Literal["write", "read"], typer.Option(help="A `read` key changes nothing.")] = "write",
     data_dir: DataDir = None,
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
@@ -21,7 +22,7 @@ def create(
 
     secret = keys.new_secret()
     with existing_service(data_dir, may_be_new=True) as runtime, runtime.transaction() as db:
-        key = keys.create_key(db, tenant, name, secret)
+        key = keys.create_key(db, tenant, name, secret, role)
     print(f"Made {key.id} for the tenant {tenant}:", file=sys.stderr)
     print(secret)
 
@@ -33,7 +34,7 @@ def list_(data_dir: DataDir = None) -> None:
 
     with existing_service(data_dir) as runtime, runtime.session() as db:
         for key in keys.list_keys(db):
-            state = "revoked" if key.revoked_at else "active"
+            state = "revoked" if key.revoked_at else "active" if key.role == "write" else "read-only"
             print(key.id, key.tenant, state, key.created_at.date(), key.name, sep="\t")
 
 

@@ -1,6 +1,7 @@
 """A repeated Idempotency-Key gets the first response, stored in the transaction that did the work."""
 
 import hashlib
+import secrets
 from collections.abc import Iterable
 from datetime import timedelta
 
@@ -15,6 +16,7 @@ from labelplan.tables.base import now
 from labelplan.tables.idempotency import StoredResponse
 
 KEPT_FOR = timedelta(hours=24)
+_NONCE_BYTES = 16
 
 
 def json_response(body: bytes, status: int, location: str | None = None) -> Response:
@@ -41,7 +43,7 @@ class Idempotency:
             return None
         if first.fingerprint != self.fingerprint:
             raise InvalidInput("This Idempotency-Key was used for a different request. Send a new one.")
-        response = json_response(first.body, first.status, first.location)
+        response = json_response(self._opened(first.body), first.status, first.location)
         response.headers["Idempotent-Replayed"] = "true"
         return response
 
@@ -58,7 +60,32 @@ class Idempotency:
                 corpus_id=self.call.corpus_id,
                 fingerprint=self.fingerprint,
                 status=response.status_code,
-                body=bytes(response.body),
+                body=self._stored(bytes(response.body)),
                 location=response.headers.get("Location"),
             )
         )
+
+    def _stored(self, body: bytes) -> bytes:
+        return body
+
+    def _opened(self, stored: bytes) -> bytes:
+        return stored
+
+
+class SealedIdempotency(Idempotency):
+    """For a response that holds a new API key. Only the caller's own secret opens what is stored."""
+
+    def __init__(self, call: Call, secret: str, key: str, path: str, arguments: Iterable[object]) -> None:
+        self._secret = f"{secret}:{key}"
+        super().__init__(call, self._secret, path, arguments)
+
+    def _stored(self, body: bytes) -> bytes:
+        nonce = secrets.token_bytes(_NONCE_BYTES)
+        return nonce + self._masked(nonce, body)
+
+    def _opened(self, stored: bytes) -> bytes:
+        return self._masked(stored[:_NONCE_BYTES], stored[_NONCE_BYTES:])
+
+    def _masked(self, nonce: bytes, body: bytes) -> bytes:
+        stream = hashlib.shake_256(nonce + self._secret.encode()).digest(len(body))
+        return bytes(byte ^ mask for byte, mask in zip(body, stream, strict=True))

@@ -40,7 +40,17 @@ def page(
     describe: Callable[[OwnedT], ItemT],
     *conditions: ColumnElement[bool],
 ) -> Page[ItemT]:
-    query = select(table).where(table.tenant == call.tenant, *conditions).order_by(table.id.desc())
+    return page_across_tenants(call, paging, table, describe, table.tenant == call.tenant, *conditions)
+
+
+def page_across_tenants(
+    call: Call,
+    paging: PageRequest,
+    table: type[OwnedT],
+    describe: Callable[[OwnedT], ItemT],
+    *conditions: ColumnElement[bool],
+) -> Page[ItemT]:
+    query = select(table).where(*conditions).order_by(table.id.desc())
     if paging.cursor:
         if not paging.cursor.startswith(f"{table.noun}_"):
             raise bad_cursor()

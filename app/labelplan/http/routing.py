@@ -20,6 +20,7 @@ from labelplan.errors import LabelplanError
 from labelplan.http.admission import admit
 from labelplan.http.auth import HttpCall
 from labelplan.http.offload import measure
+from labelplan.http.roles import roles_for
 from labelplan.http.transactions import run_in_transaction
 from labelplan.http.uploads import is_form, receive_upload
 
@@ -45,12 +46,14 @@ class AdmittingRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        takes_upload = any(each.call is receive_upload for each in self.dependant.dependencies)
+        needs = [each.call for each in self.dependant.dependencies]
+        takes_upload = receive_upload in needs
+        roles = roles_for(self, has_caller=_current_call in needs)
         # A route that starts no job must read its file itself, and a small file can unpack to a large one.
         reads_file = takes_upload and 202 not in (self.status_code, *self.responses)
 
         async def admit_and_handle(request: Request) -> Response:
-            admitted = await admit(request, takes_upload=takes_upload)
+            admitted = await admit(request, roles, takes_upload=takes_upload)
             if (offloader := request.app.state.offloader) and self.methods != {"GET"}:
                 admitted, is_large = (admitted, reads_file) if is_form(admitted) else await measure(admitted)
                 if is_large:

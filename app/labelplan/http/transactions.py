@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from labelplan.access import audit
 from labelplan.http.auth import HttpCall
-from labelplan.http.idempotency import Idempotency, json_response
+from labelplan.http.idempotency import Idempotency, SealedIdempotency, json_response
 from labelplan.jobs.schemas import JobResponse
 
 
@@ -18,8 +18,7 @@ def run_in_transaction(
 ) -> Response:
     request = call.request
     path = request.scope["path"]
-    key = request.headers.get("idempotency-key") if request.method == "POST" else None
-    once = Idempotency(call, key, path, arguments.values()) if key else None
+    once = _idempotency(call, path, arguments)
     if once and (first := once.replay()):
         return first
     try:
@@ -36,6 +35,15 @@ def run_in_transaction(
             return first
         raise
     return response
+
+
+def _idempotency(call: HttpCall, path: str, arguments: Mapping[str, Any]) -> Idempotency | None:
+    key = call.request.headers.get("idempotency-key")
+    if call.request.method != "POST" or not key:
+        return None
+    if call.role == "admin" and (secret := call.settings.admin_key):
+        return SealedIdempotency(call, secret.get_secret_value(), key, path, arguments.values())
+    return Idempotency(call, key, path, arguments.values())
 
 
 def _as_response(

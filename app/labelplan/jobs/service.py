@@ -7,7 +7,7 @@ from typing import IO
 
 from sqlalchemy import func, select
 
-from labelplan.core import events
+from labelplan.core import events, usage
 from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput, NotFound, TooManyRequests
 from labelplan.jobs.params import JobParams, ReviewJobParams
@@ -40,6 +40,7 @@ def submit(
             f"This key has {call.settings.max_queued_jobs:,} jobs queued. Wait for some, or cancel them.",
             retry_after=5,
         )
+    usage.refuse_if_full(call.db, call.tenant, params.kind)
     documents = call.db.scalar(select(Corpus.document_count).where(Corpus.id == corpus_id)) or 0
     job = Job(
         tenant=call.tenant,

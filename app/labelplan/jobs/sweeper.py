@@ -1,14 +1,17 @@
 """The API's background tasks, which repair whatever a crash or a lost message left undone."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sqlalchemy import func, select
 
+from labelplan.core import usage
 from labelplan.core.db import Clock
 from labelplan.core.runtime import Runtime
+from labelplan.errors import StorageDown
 from labelplan.jobs import cleanup, leases
 from labelplan.kit.periodic import every
+from labelplan.tables.corpora import Corpus
 from labelplan.tables.jobs import Job
 
 _MAX_WAKES = 8
@@ -25,10 +28,21 @@ def sweep(runtime: Runtime) -> None:
             runtime.wake(queue)
 
 
+def _measure_corpora(runtime: Runtime) -> None:
+    """A migration cannot read files, so it leaves the sizes at 0."""
+    with runtime.session() as db:
+        unmeasured = db.scalars(select(Corpus.id).where(Corpus.size_bytes == 0, Corpus.version > 0)).all()
+    with suppress(StorageDown):
+        for corpus_id in unmeasured:
+            with runtime.transaction(corpus_id) as db:
+                usage.measure(db, runtime.blobs, corpus_id)
+
+
 @contextmanager
 def sweeping(runtime: Runtime) -> Iterator[None]:
     settings = runtime.settings
     cleanup.restore_empty_corpora(runtime)
+    _measure_corpora(runtime)
     with (
         every(min(2, settings.lease_seconds / 4), lambda: sweep(runtime)),
         every(settings.stray_seconds / 4, lambda: cleanup.clean_up_all(runtime)),

@@ -25,6 +25,7 @@ from labelplan.features.samples import routes as samples
 from labelplan.features.scores import routes as scores
 from labelplan.features.selections import routes as selections
 from labelplan.features.studies import routes as studies
+from labelplan.features.tenants import routes as tenants
 from labelplan.features.validations import routes as validations
 from labelplan.features.webhooks import routes as webhooks
 from labelplan.http import openapi, problems
@@ -61,6 +62,7 @@ _ROUTERS = (
     archives.router,
     job_routes.router,
     webhooks.router,
+    tenants.router,
     audit_routes.router,
     health_routes.router,
     console.router,
@@ -79,6 +81,7 @@ _TAGS = (
     "Studies",
     "Archives",
     "Webhooks",
+    "Tenants",
 )
 
 

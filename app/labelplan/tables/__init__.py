@@ -20,6 +20,7 @@ from labelplan.tables import (
     selections,
     sessions,
     studies,
+    tenants,
     validations,
     webhooks,
 )
@@ -44,6 +45,7 @@ __all__ = [
     "selections",
     "sessions",
     "studies",
+    "tenants",
     "validations",
     "webhooks",
 ]

@@ -17,6 +17,9 @@ class Corpus(Owned):
     """Whether any import had a text column, however empty."""
     dimensions: Mapped[int | None]
     """Of the vectors that the user supplied."""
+    size_bytes: Mapped[int] = mapped_column(default=0, server_default="0")
+    """Of its parts' files."""
+    job_seconds: Mapped[float] = mapped_column(default=0.0, server_default="0")
 
 
 class Part(Base):

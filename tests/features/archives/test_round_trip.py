@@ -26,7 +26,7 @@ from tests.support.traces import traces
 
 # What tells of the restore itself, of the time of asking, or of the ID that a round committed to.
 _TOLD = ("restores", "follows", "cautions", "digest", "generated_at")
-_NOT_OF_THE_MATTER = re.compile(r"/v1/(jobs$|audit|exports|usage|webhook|admin)|/restores$")
+_NOT_OF_THE_MATTER = re.compile(r"/v1/(jobs$|audit|exports|me$|usage|webhook)|/restores$")
 
 
 @pytest.fixture

@@ -21,7 +21,6 @@ from labelplan.tables.jobs import OPEN, Job
 from labelplan.tables.proofs import FIRST_ROUND_EVENT
 from labelplan.tables.validations import DRAW_EVENT
 from labelplan_worker.pipelines.archiving import container
-from labelplan_worker.pipelines.archiving.renaming import RECORD_ID, record_ids
 from labelplan_worker.pipelines.archiving.rows import Row, write_table
 from labelplan_worker.runtime.attempt import Attempt, Finish, StartAgain
 
@@ -90,14 +89,12 @@ def _rows(job: Attempt, reading: Connection, table: Table) -> Iterator[Row]:
 
 def _events(job: Attempt, reading: Connection) -> tuple[list[ArchivedEvent], list[ArchivedEvent]]:
     """Returns the corpus's own audit events, and the draws from the same documents in other corpora."""
-    ids = record_ids(reading, job.corpus_id)
     own: list[ArchivedEvent] = []
     draws: list[ArchivedEvent] = []
-    for row in read_rows(reading, _AUDIT_LOG, AuditEvent.tenant == job.tenant):
-        is_own = row["resource_id"] in ids or not ids.isdisjoint(RECORD_ID.findall(row["path"] or ""))
-        if is_own or row["action"] in _DRAWS:
-            event = ArchivedEvent(**{name: row[name] for name in ArchivedEvent.model_fields})
-            (own if is_own else draws).append(event)
+    wanted = (AuditEvent.corpus_id == job.corpus_id) | AuditEvent.action.in_(_DRAWS)
+    for row in read_rows(reading, _AUDIT_LOG, AuditEvent.tenant == job.tenant, wanted):
+        event = ArchivedEvent(**{name: row[name] for name in ArchivedEvent.model_fields})
+        (own if row["corpus_id"] == job.corpus_id else draws).append(event)
     earlier = reading.scalars(select(Restore.events).where(Restore.corpus_id == job.corpus_id))
     known = [*own, *(ArchivedEvent(**each) for events in earlier for each in events)]
     populations = {each.resource_id for each in known if each.action in _DRAWS}

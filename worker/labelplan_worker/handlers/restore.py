@@ -55,7 +55,9 @@ def run(job: Attempt) -> Finish:
 
     def finish(db: Session) -> str:
         corpora, *others = rows
-        db.execute(update(corpora).where(Corpus.id == job.corpus_id).values(rows[corpora][0]))
+        # The work that was done elsewhere is not this tenant's to pay for.
+        values = rows[corpora][0] | {"job_seconds": Corpus.job_seconds}
+        db.execute(update(corpora).where(Corpus.id == job.corpus_id).values(values))
         for table in others:
             write_rows(db.connection(), table, iter(rows[table]))
         db.add(restore)

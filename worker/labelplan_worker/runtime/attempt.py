@@ -1,6 +1,7 @@
 """One run of one job: all that a handler is given."""
 
 import secrets
+import time
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from pathlib import Path
@@ -70,6 +71,7 @@ class Attempt:
         self.stopping = stopping
         self.id, self.tenant, self.corpus_id = job.id, job.tenant, job.corpus_id
         self.progress = self._reported = job.progress
+        self.began = time.monotonic()
         self._held = True
         self._cache_name = "cache"
 

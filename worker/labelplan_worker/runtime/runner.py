@@ -6,7 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
-from labelplan.core import events
+from sqlalchemy.orm import Session
+
+from labelplan.core import events, usage
 from labelplan.core.failures import DATABASE_DOWN, explain
 from labelplan.core.runtime import Runtime
 from labelplan.core.stores import remove
@@ -39,16 +41,24 @@ def run_next(
     job = leases.claim(runtime, claimant)
     if job is None:
         return False
-    began = time.monotonic()
     log.info("job started", extra=facts(job=job.id, kind=job.kind, attempt=job.attempt))
     attempt = Attempt(runtime, job, claimant, handlers, stopping)
     with every(min(_BEAT_SECONDS, runtime.settings.lease_seconds / 8), _heartbeat(attempt)):
         outcome = _run(attempt)
     with suppress(*DATABASE_DOWN):
+        if outcome not in ("succeeded", "failed"):
+            with runtime.transaction(job.corpus_id) as db:
+                _charge(db, attempt)
         cleanup.clean_up_after(runtime, job, wrote=attempt.has_outputs)
-    seconds = round(time.monotonic() - began, 3)
+    seconds = round(time.monotonic() - attempt.began, 3)
     log.info("job ended", extra=facts(job=job.id, kind=job.kind, outcome=outcome, seconds=seconds))
     return True
+
+
+def _charge(db: Session, attempt: Attempt) -> None:
+    # A sub-job that its parent's worker runs is within the parent's time.
+    if attempt.claimant.parent_id is None:
+        usage.add_seconds(db, attempt.corpus_id, round(time.monotonic() - attempt.began, 3))
 
 
 def _heartbeat(attempt: Attempt) -> Callable[[], None]:
@@ -134,7 +144,9 @@ def _succeed(attempt: Attempt, finish: Finish) -> str:
         if not leases.write(db, attempt.record, status="succeeded", ended_at=now(), progress=done):
             return "interrupted"
         job = db.get_one(Job, attempt.id)
-        job.result_url = finish(db)
+        with usage.within_quota(db, attempt.runtime.blobs, job):
+            job.result_url = finish(db)
+        _charge(db, attempt)
         events.record_end(db, job)
     return "succeeded"
 
@@ -153,6 +165,7 @@ def _fail(attempt: Attempt, reason: LabelplanError) -> str:
     with attempt.runtime.transaction(job.corpus_id) as db:
         if not leases.write(db, job, status="failed", ended_at=now(), error=reason.problem()):
             return "interrupted"
+        _charge(db, attempt)
         events.record_end(db, db.get_one(Job, job.id))
     return "failed"
 

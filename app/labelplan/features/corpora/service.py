@@ -1,5 +1,5 @@
 import numpy as np
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
 from labelplan.core.call import Call
 from labelplan.features.corpora.parts import FIELD_PREFIX
@@ -8,6 +8,7 @@ from labelplan.features.corpora.snapshot import Snapshot, open_snapshot
 from labelplan.http.paging import PageRequest, bad_cursor
 from labelplan.kit.schemas import Page
 from labelplan.tables.corpora import Corpus
+from labelplan.tables.tenants import Tenant
 
 _PAGE_CHARACTERS = 32_000_000
 
@@ -30,7 +31,9 @@ def change_corpus(corpus: Corpus, change: CorpusChange) -> Corpus:
 
 
 def delete_corpus(call: Call, corpus: Corpus) -> None:
-    call.db.execute(delete(Corpus).where(Corpus.id == corpus.id))
+    if seconds := call.db.scalar(delete(Corpus).where(Corpus.id == corpus.id).returning(Corpus.job_seconds)):
+        owner = update(Tenant).where(Tenant.name == corpus.tenant)
+        call.db.execute(owner.values(past_job_seconds=Tenant.past_job_seconds + seconds))
     call.after_commit.append(lambda: call.blobs.delete(corpus.id))
 
 
