@@ -18,7 +18,7 @@ def run_in_transaction(
 ) -> Response:
     request = call.request
     path = request.scope["path"]
-    once = _idempotency(call, path, arguments)
+    once = _idempotency(call, route, path, arguments)
     if once and (first := once.replay()):
         return first
     try:
@@ -37,9 +37,11 @@ def run_in_transaction(
     return response
 
 
-def _idempotency(call: HttpCall, path: str, arguments: Mapping[str, Any]) -> Idempotency | None:
+def _idempotency(
+    call: HttpCall, route: APIRoute, path: str, arguments: Mapping[str, Any]
+) -> Idempotency | None:
     key = call.request.headers.get("idempotency-key")
-    if call.request.method != "POST" or not key:
+    if not key or not (call.request.method == "POST" or 202 in route.responses):
         return None
     if call.role == "admin" and (secret := call.settings.admin_key):
         return SealedIdempotency(call, secret.get_secret_value(), key, path, arguments.values())
