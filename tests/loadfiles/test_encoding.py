@@ -12,6 +12,10 @@ SENTENCES = {
     "cp874": "เราตกลงที่จะขึ้นราคาในเดือนหน้า",
     "cp1255": "הסכמנו להעלות את המחיר בחודש הבא",
     "cp1253": "Συμφωνήσαμε να αυξήσουμε την τιμή",
+    "cp1250": "Proszę przesłać nową ofertę cenową przed piątkiem, dziękuję",
+    "cp1254": "Gelecek ay fiyatları artırmak için anlaştık, teşekkürler",
+    "cp1257": "Prašome atsiųsti naują kainų pasiūlymą iki penktadienio, ačiū",
+    "cp1258": "Chúng tôi đa\u0303 đô\u0300ng y\u0301 tăng giá vào tháng tơ\u0301i, ca\u0309m ơn",
 }
 WESTERN = ["Hafþór", "£20 ± ½", "“it’s” — €5…", "a\xa0\xa0\xa0\xa0b", "• one • two", "è", "São João", "naïve"]
 
@@ -37,6 +41,32 @@ def test_a_1252_dat_may_hold_text_that_was_garbled_before(load):
     assert load(content)["text"] == ["MÃ¼ller, café\n\nGruß\n"]
 
 
+def test_a_1252_file_may_hold_a_document_that_was_garbled_before(load):
+    texts = [
+        "Größe",
+        "Grüße aus Köln".encode().decode("cp1252"),
+        "café",
+        "MÃ¼ller\n" * 4,
+        "naïve",
+        "Åland, Gävle, Malmö",
+    ]
+    content = "id,text\n" + "".join(f'A{number},"{text}"\n' for number, text in enumerate([*texts, *WESTERN]))
+    assert load(content.encode("cp1252"))["text"][: len(texts)] == texts
+
+
+def test_curly_quotes_do_not_settle_the_code_page(load, tiny_chunks):
+    texts = ["it’s", *["plain"] * 40, SENTENCES["cp1251"]]
+    with pytest.raises(InvalidInput, match="seems to be cp1251"):
+        load(table(texts).encode("cp1251"))
+    assert load(table(texts).encode("cp1251"), encoding="cp1251")["text"] == texts
+
+
+def test_a_named_encoding_also_settles_the_text_files(load, zipped):
+    texts = zipped({"a.txt": SENTENCES["cp1251"].encode("cp1251")})
+    [text] = load("id,TEXTPATH\n1,a.txt", texts=texts, encoding="cp1252")["text"]
+    assert text.encode("cp1252") == SENTENCES["cp1251"].encode("cp1251")
+
+
 @pytest.mark.parametrize(
     ("lines", "cause"),
     [
@@ -44,8 +74,8 @@ def test_a_1252_dat_may_hold_text_that_was_garbled_before(load):
         ([b"it\x92s", "Müller"], "line 2 is not valid utf-8"),
         (["Müller".encode() + b" it\x92s"], "line 2 is not valid utf-8"),
         ([SENTENCES["gbk"], b"caf\xe9"], "line 3 is not valid utf-8"),
-        ([b"M\xfcller"] * 30 + ["Müller"], "line 32 is UTF-8, and others are cp1252"),
-        ([SENTENCES["cp1251"].encode("cp1251")] * 30 + ["новые цены"], "line 32 is UTF-8"),
+        ([b"M\xfcller"] * 30 + ["Müller"] * 3, "line 32 is UTF-8, and others are cp1252"),
+        ([SENTENCES["cp1251"].encode("cp1251")] * 30 + ["новые цены"] * 3, "line 32 is UTF-8"),
     ],
 )
 def test_mixed_encodings_are_refused_with_the_line(load, lines, cause):
@@ -56,15 +86,17 @@ def test_mixed_encodings_are_refused_with_the_line(load, lines, cause):
 
 def test_a_change_of_encoding_is_found_in_a_later_chunk(load, tiny_chunks):
     first = table(["Müller", *["plain"] * 40])
-    with pytest.raises(InvalidInput, match="line 43 is UTF-8"):
-        load(first.encode("cp1252") + "B1\tMüller\n".encode())
+    with pytest.raises(InvalidInput, match=r"line 4\d is UTF-8"):
+        load(first.encode("cp1252") + "B1\tMüller\n".encode() * 9)
     with pytest.raises(InvalidInput, match="line 43 is not valid"):
         load(first.encode() + "B1\tMüller\n".encode("cp1252"))
 
 
-def test_a_dat_in_a_code_page_without_a_thorn_is_refused(load):
-    with pytest.raises(InvalidInput, match="DAT in cp1251"):
-        load(f"юidю\x14юtextю\r\nю1ю\x14ю{SENTENCES['cp1251'] * 5}ю\r\n".encode("cp1251"))
+@pytest.mark.parametrize("codec", ["cp1250", "cp1251", "cp1254", "cp1256", "cp874", "gbk"])
+def test_a_dat_in_a_code_page_without_a_thorn_is_refused_by_its_name(load, codec):
+    rows = [(b"id", b"text"), (b"1", b"Hi,\xae\xae" + SENTENCES[codec].encode(codec))]
+    with pytest.raises(InvalidInput, match=codec.replace("gbk", "gb18030")):
+        load(b"".join(b"\xfe%s\xfe\x14\xfe%s\xfe\r\n" % row for row in rows))
 
 
 def test_the_option_takes_the_labels_that_browsers_know(load):

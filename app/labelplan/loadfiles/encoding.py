@@ -4,10 +4,11 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
+import chardet
 import numpy as np
 import webencodings
-from chardetng_py import EncodingDetector
 
 from labelplan.errors import InvalidInput
 
@@ -21,9 +22,23 @@ _BYTE_ORDER_MARKS = {
 # The WHATWG Encoding standard reads these labels as supersets of Python's codecs.
 _SUPERSETS = {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}
 _OLDER_LABELS = re.compile(r"(?i)(cp|ibm|ms)\d+|utf-?(7|32).*|iso-2022-kr|hz-gb-2312")
+_CODE_PAGES = [
+    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
+    "gbk",
+    "big5",
+    "koi8-r",
+    "euc-jp",
+]
+# Curly quotes, dashes, no-break spaces and a DAT's ® are the same in most code pages, and tell nothing.
+_TELLING = rb"\x80-\x84\x86-\x90\x98-\x9f\xa1-\xad\xaf-\xff"
+_PASSAGE = re.compile(rb"[%b](?:[^\n%b]{0,20}[%b])*[^\n%b]{0,20}" % ((_TELLING,) * 4))
+# A DAT's quotes and line breaks, unless they may be part of a word in another script.
+_DAT_MARKS = re.compile(rb"[\x14\xae\xfe](?:(?<![\x80-\xff].)|(?=[\x14\r\n]))[\x14\xae\xfe]*", re.DOTALL)
+_SAMPLE_BYTES = 16_000
+_RECORD = re.compile(rb'(?:[^\n"\xfe]+|\xfe[^\xfe]*\xfe|"[^"]*"|[^\n])++')
 # Chance alone makes some bytes valid UTF-8, as those of NESTLÉ® or of a short Chinese name.
-_UTF8_AMID_WESTERN = re.compile(rb"(?:[\xc2\xc3\xe2]|[\xc2-\xf4][\x80-\xbf]{1,3}[\xc2-\xf4])[\x80-\xbf]")
-_UTF8_AMID_OTHERS = re.compile(rb"(?:[\xc2-\xf4][\x80-\xbf]{1,3} ?){8}")
+_SURELY_UTF8 = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80|(?:[\xc2-\xf4][\x80-\xbf]{1,3} ?){4}")
+_JOINED_RECORDS = 3
 
 
 def codec_of(label: str) -> str | None:
@@ -48,16 +63,24 @@ def is_mostly(codec: str, data: bytes) -> bool:
     return not failures or failures <= len(text) - len(text.encode("ascii", "ignore"))
 
 
-def _detect(data: bytes) -> str:
-    # UTF-8 with a few stray bytes is still UTF-8, and is refused at the first of them.
-    if is_mostly("utf-8", data):
-        return "utf-8"
-    detector = EncodingDetector()
-    detector.feed(data, last=False)
-    # The domain is the library's way to expect Windows-1252. Without it, Hafþór becomes Hafţór.
-    label = detector.guess(tld=b"de", allow_utf8=False)
-    # A run of no-break spaces is a Russian word in this DOS code page.
-    return "cp1252" if label == "IBM866" else codec_of(label) or "cp1252"
+def _passages(data: bytes) -> Iterator[bytes]:
+    """The bytes that tell code pages apart, each with the words around it."""
+    if b"\x14" in data:
+        data = _DAT_MARKS.sub(b"\n", data)
+    for match in _PASSAGE.finditer(data):
+        yield data[max(0, match.start() - 20) : match.start()].rpartition(b"\n")[2] + match[0] + b"\n"
+
+
+def _code_page(sample: bytes) -> str:
+    """Windows-1252, unless another is clearly likelier. The fewer the telling bytes, the more clearly."""
+    if not sample:
+        return "cp1252"
+    guesses = chardet.detect_all(sample, True, include_encodings=_CODE_PAGES, compat_names=False)
+    odds = {guess["encoding"] or "cp1252": guess["confidence"] for guess in guesses}
+    odds["cp1252"] = (
+        odds.get("cp1252", 0) + 0.02 + 0.1 / (len(sample) - len(sample.decode("ascii", "ignore")))
+    )
+    return max(odds, key=odds.__getitem__)
 
 
 class Decoder:
@@ -66,6 +89,7 @@ class Decoder:
     def __init__(self, filename: str, encoding: str | None) -> None:
         self.encoding = encoding
         self._filename = filename
+        self._sample = b""
 
     def to_utf8(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """Chunks must not end inside a UTF-8 character."""
@@ -77,11 +101,16 @@ class Decoder:
                     marked = (name for name, marks in _BYTE_ORDER_MARKS.items() if chunk.startswith(marks))
                     stated = next(marked, self.encoding) if is_first else self.encoding
                     is_detected = stated is None
-                    self.encoding = stated or _detect(chunk)
+                    # UTF-8 with a few stray bytes is still UTF-8, and is refused at the first of them.
+                    self.encoding = stated or ("utf-8" if is_mostly("utf-8", chunk) else self._detect(chunk))
                     decoder = codecs.getincrementaldecoder(self.encoding)()
+                elif (
+                    is_detected and self.encoding == "cp1252" and (likely := self._detect(chunk)) != "cp1252"
+                ):
+                    raise InvalidInput(f"{self._filename} seems to be {likely}, after line {line}. {_FIX}.")
                 if decoder:
                     if is_detected and self.encoding != "utf-8":
-                        self._refuse_utf8_lines(chunk, line)
+                        self._refuse_joined_exports(chunk, line)
                     text = decoder.decode(chunk)
                     chunk = chunk if self.encoding == "utf-8" else text.encode()
                 chunk = held + (chunk.removeprefix(codecs.BOM_UTF8) if is_first else chunk)
@@ -101,15 +130,26 @@ class Decoder:
     def decode(self, chunks: Iterable[bytes]) -> Iterator[str]:
         return codecs.iterdecode(self.to_utf8(chunks), "utf-8")
 
-    def _refuse_utf8_lines(self, chunk: bytes, first_line: int) -> None:
-        """Refuses exports that were joined end to end, of which one would be garbled."""
-        evidence = _UTF8_AMID_WESTERN if self.encoding == "cp1252" else _UTF8_AMID_OTHERS
+    def _detect(self, chunk: bytes) -> str:
+        if len(self._sample) >= _SAMPLE_BYTES:
+            return self.encoding or "cp1252"
+        self._sample += b"".join(dict.fromkeys(islice(_passages(chunk), 5000)))
+        return _code_page(self._sample)
+
+    def _refuse_joined_exports(self, chunk: bytes, first_line: int) -> None:
+        """A document may have been garbled before it was collected. Several in a row are another export."""
         if chunk.decode(errors="ignore").isascii():
             return
-        for number, line in enumerate(chunk.splitlines(), first_line):
-            if is_utf8(line) and not line.isascii() and evidence.search(line):
+        run: list[int] = []
+        for record in _RECORD.finditer(chunk):
+            if not is_utf8(record[0]):
+                run.clear()
+            elif _SURELY_UTF8.search(record[0]):
+                run.append(record.start())
+            if len(run) == _JOINED_RECORDS:
+                line = first_line + chunk.count(b"\n", 0, run[0])
                 raise InvalidInput(
-                    f"{self._filename} mixes encodings: line {number} is UTF-8, and others are "
+                    f"{self._filename} mixes encodings: line {line} is UTF-8, and others are "
                     f"{self.encoding}. {_FIX}."
                 )
 

@@ -25,7 +25,7 @@ _PATH = rf"(?i)^\s*(?:{_FOLDERS}+|[^\s\\/:]+)\.txt\s*$"
 _STRICT_PATH = r"(?i)^(?:\.\.?|[\w-]+)(?:\\[^\s\\/:]+)+\.txt$"
 _OTHER_PATH = r"(?i)^(?:[a-z]:|\.\.?|[\w-]*)(?:\\+[^\\/:\n]+)+\.\w{2,4}$"
 # A text file needs no help to be read in these, and need not share its load file's.
-_RECOGNISED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_RECOGNISED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")
 
 
 class TextFiles:
