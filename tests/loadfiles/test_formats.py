@@ -251,3 +251,14 @@ def test_any_bytes_give_documents_or_a_clear_error(load, zipped, seed, splices, 
         assert 400 <= error.status < 500 and error.detail.encode()
     else:
         assert all(loaded["id"]) and len(set(loaded["id"])) == len(loaded.documents)
+
+
+@pytest.mark.parametrize(
+    "docs", [{"a": {"text": "one"}, "b": {"text": "two"}}, [["A1", "one"]], [{"key": 1}]]
+)
+@pytest.mark.parametrize("indent", [None, 1])
+def test_records_in_another_shape_are_not_taken_for_one_document(load, docs, indent):
+    content = json.dumps({"id": "export", "docs": docs}, indent=indent)
+    with pytest.raises(InvalidInput, match="may hold the records in 'docs'"):
+        load(content, "export.json")
+    assert load(content, "export.json", text_columns=[])["id"] == ["export"]

@@ -161,3 +161,15 @@ def test_a_message_is_told_by_its_content(load):
     assert load("From: a@example.com\nSubject: Bid\n\nagreed", "17")["text"] == ["Bid\n\nagreed"]
     assert load(in_base64("text/plain", b"agreed").decode().encode("utf-16"), "a.eml")["text"] == ["agreed"]
     assert load("Subject: export\nid,text\n1,a")["id"] == ["1"]
+
+
+def test_a_line_that_only_the_html_has_is_kept(load):
+    plain = "Here are the notes of our call about next year and its many plans"
+    parts = f"--b\n\n{plain}\n--b\nContent-Type: text/html\n\n<p>{plain}</p><p>Burn them</p>\n--b--\n"
+    content = f"Content-Type: multipart/alternative; boundary=b\n\n{parts}"
+    assert load(content, "a.eml")["text"] == [f"{plain}\n\nBurn them"]
+
+
+def test_a_body_that_is_not_text_is_a_fault(load):
+    [fault] = load("Subject: Bid\nContent-Type: application/octet-stream\n\nAAAA", "a.eml").faults
+    assert "not text" in fault.message

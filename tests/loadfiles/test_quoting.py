@@ -29,9 +29,21 @@ def test_a_passage_is_not_quoted(passage):
     assert passage not in str(error.problem()) + str(faults.by_row())
 
 
+@pytest.mark.parametrize("cell", ["fix the price", "Burn these notes", "我们同意提价", "نرفع الأسعار غدا"])
+def test_three_words_of_a_sentence_are_not_quoted(cell):
+    assert quoted(cell) == f"of {len(cell)} characters"
+
+
 @pytest.mark.parametrize(
     "cell",
-    ["Further Review Required", "要確認", "ABC 0001.002", "3f2c9a1e-7b4d-4e0a-9c55-0d6f1b2a8e47", "1.0"],
+    [
+        "Further Review Required",
+        "not sure",
+        "要確認",
+        "ABC 0001.002",
+        "3f2c9a1e-7b4d-4e0a-9c55-0d6f1b2a8e47",
+        "1.0",
+    ],
 )
 def test_a_code_or_an_id_is_quoted(cell):
     assert quoted(cell) == repr(cell)
@@ -77,6 +89,18 @@ def test_a_passage_is_no_id(load, passage):
 )
 def test_short_text_from_swapped_columns_or_a_line_break_is_no_id(load, rows):
     assert [fault.row for fault in load(f"id,text\n{rows}").faults] == [3]
+
+
+@pytest.mark.parametrize(
+    ("rows", "ids"),
+    [
+        ("Thanks,A1\nWe agreed to fix the price,A2\nOK,A3", []),
+        ("A1,one\nThanks,A2\nA3,three", ["A1", "A3"]),
+        ("A1,Dear Bob\nplease call,today\nThanks,Ann\nA2,two", ["A1", "A2"]),
+    ],
+)
+def test_one_word_is_no_id_where_text_has_landed_among_them(load, rows, ids):
+    assert load(f"id,text\n{rows}")["id"] == ids
 
 
 def test_ids_may_have_spaces_and_be_in_any_script(load):

@@ -38,6 +38,8 @@ class IdChecker:
         self._allows_text = options.allow_text_ids or self._format == "files"
         # How many more of the IDs so far are codes, such as ABC001, than are not.
         self._code_majority = 0
+        self._starts_with_code: bool | None = None
+        self._has_seen_text = False
 
     def check(self, rows: Rows) -> Mask:
         """Marks the rows whose ID is valid and new. The others go to the faults."""
@@ -76,6 +78,8 @@ class IdChecker:
     def _is_text(self, rows: Rows, is_short: Mask) -> Mask:
         column = self._mapping.id_column
         is_code = _matches(rows.columns[column], _CODE)
+        if self._starts_with_code is None:
+            self._starts_with_code = bool(is_code[0])
         self._code_majority += 2 * int(is_code.sum()) - len(rows)
         flags: Mask = is_short & ~is_code & (not self._allows_text)
         if not flags.any():
@@ -84,16 +88,21 @@ class IdChecker:
         ids = suspects.columns[column]
         text_columns = self._mapping.text_columns
         texts = suspects.columns[text_columns[-1]] if text_columns else pa.repeat("", len(ids))
+        has_codes = self._format == "delimited" and (self._starts_with_code or self._code_majority >= 0)
         is_phrase = _matches(ids, _PHRASE)
         is_wordy = is_phrase | _matches(ids, r"\S\s+\S+\s+\S")
-        is_swapped = is_wordy & _matches(texts, _CODE) & (pc.binary_length(texts).to_numpy() <= 40)
+        is_beside_code = _matches(texts, _CODE) & (pc.binary_length(texts).to_numpy() <= 40)
+        is_swapped = is_beside_code & (is_wordy | bool(self._starts_with_code))
         # A line break without quotes starts a row in mid-sentence, among rows whose IDs are codes.
-        has_codes = self._format == "delimited" and self._code_majority >= 0
         is_broken_off = has_codes & (is_phrase | as_mask(pc.starts_with(texts, " ")))
         # Whoever names a column of titles as the ID means it.
         is_usual = bool(headers.named([column], headers.ID | headers.SECOND_CHOICE_ID))
         is_sentence = is_usual & _matches(ids, _SENTENCE)
-        flags[flags] = is_swapped | ((is_broken_off | is_sentence) & ~_matches(ids, _FILE_NAME))
+        is_name = _matches(ids, _FILE_NAME)
+        is_text = is_swapped | ((is_broken_off | is_sentence) & ~is_name)
+        # Where some text has landed among the IDs, a "Thanks" or an "OK" is text too.
+        self._has_seen_text |= bool(is_text.any())
+        flags[flags] = is_text | (self._has_seen_text & (is_beside_code | (has_codes & ~is_name)))
         return flags
 
 

@@ -12,6 +12,7 @@ from labelplan.loadfiles.headers import (
     SAMPLE_ROWS,
     SECOND_CHOICE_TEXT,
     TEXT,
+    VECTOR,
     check_names,
     clean_name,
     key,
@@ -62,7 +63,7 @@ def is_json_lines(head: str, id_keys: Collection[str]) -> bool:
         if rest:
             return rest.lstrip().startswith("{") and not first.rstrip().endswith("[")
         return not _WRAPPER.search(first[:2000])
-    return bool(rest) or not _record_lists(record, id_keys)
+    return bool(rest) or not (_record_lists(record, id_keys) or _containers(record))
 
 
 def open_json_lines(source: Source, context: ReadContext) -> Reader:
@@ -94,6 +95,12 @@ def open_json(source: Source, context: ReadContext) -> Reader:
         )
     if len(lists) > 1:
         raise InvalidInput(f"{source.name} holds several lists of records: {listing([*lists])}. Send one.")
+    if not lists and _wants_text(context) and (containers := _containers(content)):
+        raise InvalidInput(
+            f"{source.name} is one object, which may hold the records in {listing(containers[:5])}. Send "
+            "them as a list of objects, each with its ID, or put the whole in square brackets if it is one "
+            "document."
+        )
     items = content if isinstance(content, list) else next(iter(lists.values()), [content])
     return _reader(source, context, lambda: enumerate(items, 1), "json", decoder)
 
@@ -113,6 +120,24 @@ def _record_lists(content: Any, id_keys: Collection[str]) -> dict[str, list[Any]
     if has_id and named(content, _TEXT_KEYS):
         return with_texts if with_ids else {}
     return with_texts or with_ids or ({} if has_id else lists)
+
+
+def _containers(content: Any) -> list[str]:
+    """Where a lone object may hold records in another shape, as `{"docs": {"A1": {"text": ...}}}` does."""
+    if not isinstance(content, dict):
+        return []
+    nested = {name: value for name, value in content.items() if isinstance(value, list | dict) and value}
+    if not named(content, _TEXT_KEYS):
+        return [name for name in nested if key(name) not in {"fields", *VECTOR}]
+    return [
+        name
+        for name, value in nested.items()
+        if isinstance(value, dict) and _any_has([*value.values()], _TEXT_KEYS)
+    ]
+
+
+def _wants_text(context: ReadContext) -> bool:
+    return isinstance(context.options, DocumentOptions) and context.options.text_columns is None
 
 
 def _holds_objects(value: Any) -> bool:
@@ -181,8 +206,7 @@ def _reader(
     if not columns:
         raise InvalidInput(f"{source.name} holds no records.{first_fault}")
     check_names(source.name, columns)
-    wants_text = isinstance(context.options, DocumentOptions) and context.options.text_columns is None
-    if nested_texts and wants_text and not named(columns, _TEXT_KEYS):
+    if nested_texts and _wants_text(context) and not named(columns, _TEXT_KEYS):
         raise InvalidInput(
             f"{source.name}: its records have no text, but each lists others that do, under "
             f"{listing([nested_texts])}. Send those as the records, or name that key in "

@@ -90,6 +90,8 @@ def _message_text(message: Message, encoding: str | None) -> str:
     body = _text(message, encoding)
     if not body and any(_is_rich_body(part) for part in message.walk()):
         raise InvalidInput("Its body is in Outlook's rich text. Send its extracted text instead.")
+    if not body and message.get_content_maintype() == "application" and not _filename(message, encoding):
+        raise InvalidInput("Its body is not text. Send its extracted text instead.")
     return _joined([decode_field(message.get("Subject", ""), encoding), body])
 
 
@@ -132,7 +134,7 @@ def _forwarded(part: Message) -> Message:
 
 
 def _best_of(alternatives: list[Message], encoding: str | None) -> str:
-    """The plain text, and any other version that says more, as one does beside "Please view this as HTML"."""
+    """The plain text, and whatever another version adds, as one does beside "Please view this as HTML"."""
     texts: list[str] = []
     seen: set[str] = set()
     failure = None
@@ -144,13 +146,19 @@ def _best_of(alternatives: list[Message], encoding: str | None) -> str:
         except InvalidInput as error:
             failure = error
             continue
-        words = set(re.findall(r"[^\W_]+", text.casefold()))
+        words = _words(text)
         if not any(texts) or len(words - seen) > _MIN_NEW_WORDS * len(words):
             texts = [text] if seen <= words else [*texts, text]
-            seen |= words
+        elif words - seen:
+            texts += [line.strip() for line in text.splitlines() if _words(line) - seen]
+        seen |= words
     if failure and not seen:
         raise failure
     return _joined(texts)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _leaf_text(part: Message, encoding: str | None) -> str:

@@ -47,7 +47,10 @@ def map_columns(table: Table, options: DocumentOptions) -> ColumnMapping:
     if options.field_columns is None:
         # Whoever asks for no text must not find it stored as a field.
         declined = headers.TEXT | headers.SECOND_CHOICE_TEXT if options.text_columns == [] else frozenset()
-        left_out = {*taken, *headers.named(table.columns, declined)}
+        left_out = {
+            *taken,
+            *(name for name in table.columns if headers.named(name.split(".")[-1:], declined)),
+        }
         fields = [name for name in table.columns if name not in left_out]
     else:
         fields = list(dict.fromkeys(table.column(name, "field_columns") for name in options.field_columns))

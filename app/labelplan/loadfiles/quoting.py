@@ -11,18 +11,21 @@ _WORD = re.compile(r"[^\W\d_][^\s,;:!?|]*")
 _SENTENCE = re.compile(r"\s\S+\s+\S*[.!?؟।](\.\w+)?\s*$|[。！\n]")
 
 
-def _is_short(value: str, max_words: int) -> bool:
+def _is_short(value: str, max_words: int, plain_weight: float) -> bool:
     if len(value) > _MAX_CHARACTERS or _SENTENCE.search(value):
         return False
     rest, dense = _DENSE.subn("", value)
     # Long words are counted by their letters, since hyphens or underscores may stand for spaces.
-    words = sum(max(1, len(re.findall(r"[^\W\d_]{3,}", word)) / 2) for word in _WORD.findall(rest))
-    return words + dense // 2 <= max_words
+    words = sum(
+        max(1 if word[0].isupper() else plain_weight, len(re.findall(r"[^\W\d_]{3,}", word)) / 2)
+        for word in _WORD.findall(rest)
+    )
+    return words + dense // 2 * plain_weight <= max_words
 
 
 def is_quotable(cell: str) -> bool:
-    """Whether the cell is as short as an ID or a code."""
-    return _is_short(cell, _CELL_WORDS)
+    """Whether the cell is as short as an ID or a code: two words, or three with capitals."""
+    return _is_short(cell, _CELL_WORDS, 1.5)
 
 
 def quoted(cell: str) -> str:
@@ -32,7 +35,7 @@ def quoted(cell: str) -> str:
 
 def is_name(name: str) -> bool:
     """Whether it is as short as the name of a column or a file."""
-    return _is_short(name, _NAME_WORDS)
+    return _is_short(name, _NAME_WORDS, 1)
 
 
 def redacted(names: Any) -> Any:
