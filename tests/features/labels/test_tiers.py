@@ -70,10 +70,11 @@ def test_the_tiers_agree_with_a_dictionary_at_every_position(service, api):
             for each in rng.sample(ids, 3)
         ]
         for each, value, reviewer in map(dict.values, sent):
-            old, was_final, _ = now.get(each, (None, False, None))
-            if final or (not was_final and (old != value or reviewer)):
+            old, was_final, earlier = now.get(each, (None, False, None))
+            is_news = old != value or reviewer not in (None, earlier) or final > was_final
+            if is_news and final >= was_final:
                 now[each] = (value, final and bool(value), reviewer or "")
-            finals += [each] if final and value else []
+                finals += [each] if final and value else []
         body = {"labels": sent, "final": final, "blank_clears": True}
         receipt = api.ok("POST", f"/v1/reviews/{review}/labels", json=body)
         counts(receipt)

@@ -4,18 +4,20 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
+import pyarrow as pa
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from labelplan.errors import InvalidInput
 from labelplan.features.corpora.snapshot import Snapshot
-from labelplan.features.labels.codes import Code, Labels, spelling, tally
+from labelplan.features.labels.codes import Code, Labels, is_among, spelling, tally
 from labelplan.features.labels.copies import labels_of_copies
 from labelplan.features.labels.lines import PACKED, Lines, pack, unpack
 from labelplan.features.labels.reading import Received
 from labelplan.features.labels.schemas import EntrySummary, LabelCounts
 from labelplan.tables.base import lock
 from labelplan.tables.labels import LedgerEntry
+from labelplan.tables.proofs import Round
 from labelplan.tables.reviews import Review
 
 
@@ -82,7 +84,7 @@ def compare(db: Session, review: Review, received: Received, snapshot: Snapshot)
 
 
 def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> LedgerEntry:
-    """A first-pass label never replaces a final one. Each final label is a line, since each is a reading."""
+    """A first-pass label never replaces a final one. A label that is sent again adds no line."""
     received = comparison.received
     new = comparison.labels
     old = comparison.before
@@ -95,7 +97,10 @@ def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> 
     is_coded = new.codes != Code.UNCODED
     differs = (old.codes != new.codes) & ~is_protected
     by_another = (new.reviewers != "") & (new.reviewers != old.reviewers)
-    is_confirmed = (old.codes == new.codes) & is_coded & (new.final | by_another) & ~is_protected & is_read
+    is_news = by_another | (new.final & ~old.final)
+    if (new.final & old.final).any():
+        is_news |= new.final & is_among(new.ids, _drawn_for_second_looks(db, review))
+    is_confirmed = (old.codes == new.codes) & is_coded & is_news & ~is_protected & is_read
     is_refused = is_protected & (old.codes != new.codes) & is_read
     is_copied = ~is_read & (differs | (new.final & is_coded & ~old.final))
     differs &= is_read
@@ -125,6 +130,12 @@ def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> 
         file=received.file,
     )
     return store(db, review, lines, summary, key_id)
+
+
+def _drawn_for_second_looks(db: Session, review: Review) -> pa.Array:
+    """Returns the documents on which a repeated final label may be a proof's second look."""
+    last = db.scalar(select(Round).where(Round.review_id == review.id).order_by(Round.number.desc()).limit(1))
+    return pa.array(last.ids if last and last.protocol.second_look else [], pa.string())
 
 
 def counts_after(review: Review, lines: Lines) -> LabelCounts:
