@@ -115,6 +115,21 @@ def test_a_new_text_takes_finality_away_and_says_so(api, corpus, way):
     assert labels()[0] == ("negative", True, False)
 
 
+def test_a_new_text_marks_a_first_pass_label_and_spares_its_reviewer(api, corpus):
+    review = api.review(corpus)
+    api.label(review, {"A": True, "B": True}, reviewer="Ann")
+    send(api, corpus, "id,text\nA,other\n", update=True)
+
+    items = api.ok("GET", f"/v1/reviews/{review}/labels")["items"]
+    assert [(each["text_changed"], each["reviewer"]) for each in items] == [
+        (True, "(new text)"),
+        (False, "Ann"),
+    ]
+    api.label(review, {"A": False}, final=True, reviewer="Bob")
+    ann, _ = api.ok("GET", f"/v1/reviews/{review}/reviewers")["items"]
+    assert (ann["labels"], ann["overturned"]) == (1, 0)
+
+
 def test_dates_are_still_read_in_the_order_of_the_import_that_gave_them(api):
     corpus = api.corpus()
     send(api, corpus, "id,Sent\nUS1,01/02/2003\nUS2,01/31/2003\n")

@@ -4,7 +4,7 @@ import pytest
 
 from labelplan.features.labels import ledger
 from tests.support.documents import documents
-from tests.support.imports import listed
+from tests.support.imports import form, listed
 
 MAIL = documents(60)
 IDS = [each["id"] for each in MAIL]
@@ -77,9 +77,26 @@ def test_documents_leave_productions_and_batches_and_results_turn_stale(api, cor
     assert len(api.ok("GET", selection["ids_url"], params={"include_family": True})["ids"]) == 60
     rest = api.ok("GET", api.run(f"{path}/batches", json={"size": 60})["ids_url"])["ids"]
     assert set(rest) == set(IDS[4:]) - {*served, unread}
-    assert "not in the corpus" in api.refused(
-        "POST", f"{path}/labels", json={"labels": [{"id": unread, "value": "positive"}]}
+
+
+def test_work_that_was_out_during_a_removal_is_still_taken(api, corpus):
+    path = f"/v1/reviews/{api.review(corpus)}"
+    remove(api, corpus, IDS[:1])
+    labels = [{"id": each, "value": "positive"} for each in IDS[:2]]
+    file = f"id,label,score\n{IDS[0]},Responsive,0.3\n{IDS[1]},Responsive,0.2\n"
+
+    for receipt in (
+        api.ok("POST", f"{path}/labels", json={"labels": labels}),
+        api.run(f"{path}/labels", **form(file)),
+    ):
+        assert (receipt["received"], receipt["removed"], receipt["counts"]["positive"]) == (2, 1, 1)
+    scores = [{"id": each, "score": 0.5} for each in IDS[:2]]
+    assert api.ok("PUT", f"{path}/scores", json={"scores": scores})["scored"] == 1
+    assert (
+        api.ok("POST", f"/v1/corpora/{corpus}/ids", json={"population": {"ids": IDS[:2]}})["ids"] == IDS[1:2]
     )
+    labels[0]["id"] = "stranger"
+    assert "not in the corpus" in api.refused("POST", f"{path}/labels", json={"labels": labels})
 
 
 def test_a_mistaken_import_can_be_removed_and_made_again(api, corpus):

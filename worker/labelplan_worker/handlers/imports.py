@@ -155,7 +155,7 @@ def _notes(job: Attempt, options: ImportOptions, reader: DocumentReader, merge: 
             "If a column holds the text, name it in options.text_columns."
         )
     if changed := int(merge.has_new_text.sum()):
-        yield f"The text of {counted(changed, 'document')} is new, so their labels are no longer final."
+        yield f"The text of {counted(changed, 'document')} is new, so their labels are marked, and not final."
     if merge.blanks_passed:
         blanks = counted(merge.blanks_passed, "blank cell")
         yield f"{blanks} erased nothing. To erase values, turn on options.blank_clears."

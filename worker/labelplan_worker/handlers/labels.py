@@ -1,5 +1,6 @@
 """A coding overlay, into a review's ledger."""
 
+from labelplan.features.corpora.removed import removed_ids
 from labelplan.features.labels import ledger
 from labelplan.features.labels.pairs import Known
 from labelplan.features.labels.params import OverlayParams
@@ -14,6 +15,7 @@ def run(job: Attempt) -> Finish:
     with job.read() as db:
         review = db.get_one(Review, params.review_id)
         version = db.get_one(Corpus, job.corpus_id).version
+        removed = removed_ids(db, job.corpus_id)
     snapshot = job.snapshot(version)
     received = read_overlay(
         job.inputs / "file",
@@ -21,7 +23,7 @@ def run(job: Attempt) -> Finish:
         params.options,
         job.settings,
         review,
-        Known(snapshot.ids),
+        Known(snapshot.ids, removed=lambda: removed),
         job.stage("reading labels"),
     )
     with job.read() as db:

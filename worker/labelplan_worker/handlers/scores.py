@@ -1,5 +1,7 @@
 """A file of a platform's scores, into a review."""
 
+from labelplan.features.corpora.removed import removed_ids
+from labelplan.features.labels.pairs import Known
 from labelplan.features.scores import lookup
 from labelplan.features.scores.params import ScoreFileParams
 from labelplan.features.scores.reading import read_file
@@ -13,12 +15,13 @@ def run(job: Attempt) -> Finish:
     with job.read() as db:
         review = db.get_one(Review, params.review_id)
         version = db.get_one(Corpus, job.corpus_id).version
+        removed = removed_ids(db, job.corpus_id)
     values, file = read_file(
         job.inputs / "file",
         params.filename,
         params.options,
         job.settings,
-        job.snapshot(version),
+        Known(job.snapshot(version).ids, removed=lambda: removed),
         job.stage("reading scores"),
     )
     scores = lookup.new_scores(review, "platform", version, 0, values, file)

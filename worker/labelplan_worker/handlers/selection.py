@@ -1,6 +1,7 @@
 """A selection: the documents to label for training."""
 
 from labelplan import __version__
+from labelplan.features.corpora.removed import rows_unless_removed
 from labelplan.features.populations.rows import resolve
 from labelplan.features.selections.params import SelectionParams
 from labelplan.features.selections.schemas import Provenance
@@ -18,7 +19,7 @@ def run(job: Attempt) -> Finish:
     snapshot = job.snapshot(params.version)
     with job.read() as db:
         population = resolve(db, snapshot, request.population)
-    labeled = snapshot.rows_of(request.already_labeled, "already_labeled")
+        labeled = rows_unless_removed(db, snapshot, request.already_labeled, "already_labeled")
     recipe = Recipe(request.size, request.seed, request.method, request.representation, request.dimensions)
     picks = pick(job, snapshot, population, labeled, recipe)
 

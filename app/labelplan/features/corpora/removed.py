@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from labelplan.certification.removals import DisclosedRemoval
 from labelplan.errors import Conflict
-from labelplan.features.corpora.snapshot import Snapshot
+from labelplan.features.corpora.snapshot import Rows, Snapshot
 from labelplan.tables.removals import Removal
 
 
@@ -29,6 +29,15 @@ def removed_ids(db: Session, corpus_id: str, since: int = 0) -> set[str]:
     """Returns the IDs that were removed after the version `since`. An import may have brought some back."""
     later = select(Removal.ids).where(_made(corpus_id), Removal.corpus_version > since)
     return {each for ids in db.scalars(later) for each in ids}
+
+
+def rows_unless_removed(db: Session, snapshot: Snapshot, ids: list[str], field: str) -> Rows:
+    """As `Snapshot.rows_of`, but a list that was made before a removal can still be sent."""
+    rows = snapshot.find(ids)
+    if (rows < 0).any():
+        removed = removed_ids(db, snapshot.corpus_id)
+        snapshot.rows_of([each for each in ids if each not in removed], field)
+    return rows[rows >= 0]
 
 
 def refuse_if_overtaken(db: Session, snapshot: Snapshot) -> None:

@@ -1,5 +1,7 @@
 """The lines that the service itself writes to a ledger, when a document changes or leaves."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 from sqlalchemy import select
@@ -8,7 +10,7 @@ from sqlalchemy.orm import Session
 from labelplan.features.corpora.removed import removed_ids
 from labelplan.features.corpora.snapshot import Snapshot
 from labelplan.features.labels import ledger
-from labelplan.features.labels.codes import Code, Codes, Labels, is_among
+from labelplan.features.labels.codes import Code, Codes, Labels
 from labelplan.features.labels.copies import labels_of_copies
 from labelplan.features.labels.lines import Lines
 from labelplan.features.labels.schemas import Cause, EntrySummary
@@ -16,40 +18,30 @@ from labelplan.tables.base import lock
 from labelplan.tables.reviews import Review
 from labelplan.tables.samples import Sample
 
+NEW_TEXT = "(new text)"
+"""A label goes under this reviewer's name from a change of its text until the document is read again."""
+
 
 def reopen(db: Session, corpus_id: str, ids: pa.Array, import_id: str, key_id: str) -> None:
-    """Makes the final labels of these documents first-pass ones, since they were given to another text."""
-    for review in db.scalars(select(Review).where(Review.corpus_id == corpus_id, Review.final > 0)).all():
+    """Marks these documents' labels and makes them first-pass, since they were given to another text."""
+    for review in db.scalars(select(Review).where(Review.corpus_id == corpus_id)).all():
         labels = _labels(db, review, ids)
-        labels = labels.keep(labels.final)
+        labels = replace(labels, reviewers=np.full(len(labels), NEW_TEXT, object))
         _amend(db, review, labels, labels.codes, Cause(kind="text_changed", id=import_id), key_id)
-
-
-def reopened_ids(lines: Lines) -> set[str]:
-    """Returns the documents that have had no label since `reopen`."""
-    reopens = lines.was_final & ~lines.final & (lines.after != Code.UNCODED)
-    if not reopens.any():
-        return set()
-    _, last = lines.first_and_last()
-    return set(lines.ids.take(last[reopens[last]]).to_pylist())
 
 
 def withdraw(db: Session, review: Review, ids: pa.Array, removal_id: str, key_id: str) -> None:
     """Withdraws the labels of removed documents, which so leave the production and the counts."""
     labels = _labels(db, review, ids)
-    labels = labels.keep(labels.codes != Code.UNCODED)
     _amend(db, review, labels, np.zeros_like(labels.codes), Cause(kind="removed", id=removal_id), key_id)
 
 
 def label_copies(db: Session, review: Review, snapshot: Snapshot, cause_id: str, key_id: str) -> None:
     """Gives unlabelled documents the label of their copies, as when a new volume repeats an old text."""
     lock(db, review)
-    lines = ledger.read_lines(db, review)
-    labels = lines.outcome()
-    labels = labels.keep(labels.codes != Code.UNCODED)
+    labels = ledger.current_labels(db, review)
     # A label that was given to an earlier text says nothing of the copies of the new one.
-    is_outdated = is_among(labels.ids, pa.array(list(reopened_ids(lines)), pa.string()))
-    copies = labels_of_copies(snapshot, labels.keep(~is_outdated))
+    copies = labels_of_copies(snapshot, labels.keep(labels.reviewers != NEW_TEXT))
     copies = copies.keep(labels.codes_of(copies.ids) == Code.UNCODED)
     none = np.zeros_like(copies.codes)
     added = Lines(copies.ids, none, copies.codes, none.astype(bool), copies.final, copies.reviewers)
@@ -72,7 +64,8 @@ def sample_labels(db: Session, review: Review, sample: Sample, position: int | N
 
 def _labels(db: Session, review: Review, ids: pa.Array) -> Labels:
     lock(db, review)
-    return ledger.read_lines(db, review).outcome().of(ids)
+    labels = ledger.read_lines(db, review).outcome().of(ids)
+    return labels.keep(labels.codes != Code.UNCODED)
 
 
 def _amend(db: Session, review: Review, old: Labels, codes: Codes, cause: Cause, key_id: str) -> None:

@@ -113,7 +113,7 @@ def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> 
     added = int((differs & (old.codes == Code.UNCODED)).sum())
     cleared = int((differs & ~is_coded).sum())
     summary = EntrySummary(
-        received=len(received.labels) + received.blank + received.repeated,
+        received=len(received.labels) + received.blank + received.repeated + received.removed,
         added=added,
         changed=int(differs.sum()) - added - cleared,
         cleared=cleared,
@@ -122,6 +122,7 @@ def append(db: Session, review: Review, comparison: Comparison, key_id: str) -> 
         unchanged=int((is_read & ~differs & ~is_confirmed & ~is_refused).sum()),
         blank=received.blank,
         repeated=received.repeated,
+        removed=received.removed,
         copies=int(is_copied.sum()),
         read=received.read,
         final=bool(new.final.any()),

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from labelplan.core.call import Call
 from labelplan.features.corpora.downloads import download_ids
 from labelplan.features.corpora.lookup import sample_for
+from labelplan.features.corpora.removed import rows_unless_removed
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels import amendments, ledger
 from labelplan.features.labels.codes import WORDS, Code, Labels, Word, is_among
@@ -31,10 +32,7 @@ def list_labels(
 ) -> Page[CurrentLabel]:
     """The cursor names the ledger's position, so that new labels neither drop nor repeat a row."""
     position, start = _cursor(call, review, paging)
-    lines = ledger.read_lines(call.db, review, 0, position)
-    labels = lines.outcome()
-    labels = _narrow(labels.keep(labels.codes != Code.UNCODED), value, final, reviewer)
-    reopened = amendments.reopened_ids(lines)
+    labels = _narrow(ledger.current_labels(call.db, review, position), value, final, reviewer)
     end = start + paging.limit
     items = [
         CurrentLabel.model_validate(
@@ -43,7 +41,7 @@ def list_labels(
                 "value": Code(labels.codes[index]).word,
                 "final": bool(labels.final[index]),
                 "reviewer": labels.reviewers[index] or None,
-                "text_changed": labels.ids[index].as_py() in reopened,
+                "text_changed": labels.reviewers[index] == amendments.NEW_TEXT,
             }
         )
         for index in range(len(labels))[start:end]
@@ -68,7 +66,9 @@ def list_lines(call: Call, review: Review, paging: PageRequest, document: str | 
     if document is not None:
         indices = indices[is_among(lines.ids, pa.array([document]))]
         if not len(indices):
-            snapshot_of(call, call.get(Corpus, review.corpus_id)).rows_of([document], "id")
+            rows_unless_removed(
+                call.db, snapshot_of(call, call.get(Corpus, review.corpus_id)), [document], "id"
+            )
     end = start + paging.limit
     # An entry that changed nothing shares its position with the one before, and sorts after it.
     entries = call.db.execute(

@@ -1,6 +1,6 @@
 """Pairs of an ID and a value, from JSON or a file. Labels and scores pass the same checks, all or none."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
@@ -29,6 +29,8 @@ class Known:
     ids: pa.Array
     place: str = "the corpus"
     is_sample: bool = False
+    removed: Callable[[], Collection[str]] = frozenset
+    """Gives the IDs whose values are passed over, since a batch may be out during a removal."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Pairs:
     ) -> Mask:
         """Raises on any fault. Marks the one pair that counts for each ID: its first with a value, if any."""
         is_known = is_among(self.ids, known.ids)
+        if not is_known.all():
+            is_known |= is_among(self.ids, pa.array(list(known.removed()), pa.string()))
         documents = self.ids.dictionary_encode().indices.to_numpy()
         order = np.argsort(~is_given, kind="stable")
         counted = order[np.unique(documents[order], return_index=True)[1]][documents]

@@ -8,7 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from labelplan.features.labels.codes import UNKNOWN, WORDS, Code, Labels, codes_of_values, spelling, tally
+from labelplan.features.labels.codes import (
+    UNKNOWN,
+    WORDS,
+    Code,
+    Labels,
+    codes_of_values,
+    is_among,
+    spelling,
+    tally,
+)
 from labelplan.features.labels.columns import Question
 from labelplan.features.labels.pairs import Known, Pairs, read_columns
 from labelplan.features.labels.schemas import LabelCounts, LabelOptions, LabelsRequest, OverlayOptions
@@ -28,6 +37,7 @@ class Received:
     """They are in the order given, and UNCODED only under `blank_clears`."""
     blank: int = 0
     repeated: int = 0
+    removed: int = 0
     dry_run: bool = False
     file: Json | None = None
     values: frozenset[str] = frozenset()
@@ -79,7 +89,14 @@ def _decode(
     names = [name.strip() or (options.reviewer or "").strip() for name in encoded.dictionary.to_pylist()]
     named = np.array(names, object)[encoded.indices.to_numpy()]
     distinct = Labels(pairs.ids, codes, np.full(len(codes), options.final), named).keep(is_counted)
-    labels = distinct if options.blank_clears else distinct.keep(distinct.codes != Code.UNCODED)
+    present = distinct.keep(is_among(distinct.ids, known.ids))
+    labels = present if options.blank_clears else present.keep(present.codes != Code.UNCODED)
     used = frozenset(map(spelling, pairs.values.unique().to_pylist()))
-    blank = len(distinct) - len(labels)
-    return Received(labels, blank, len(codes) - len(distinct), options.dry_run, values=used)
+    return Received(
+        labels,
+        blank=len(present) - len(labels),
+        repeated=len(codes) - len(distinct),
+        removed=len(distinct) - len(present),
+        dry_run=options.dry_run,
+        values=used,
+    )

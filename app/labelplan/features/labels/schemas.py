@@ -101,7 +101,7 @@ class Cause(ResponseModel):
 
 
 class EntrySummary(ResponseModel):
-    """`received` is the sum of the eight counts after it."""
+    """`received` is the sum of the nine counts after it."""
 
     received: int
     added: int
@@ -116,6 +116,8 @@ class EntrySummary(ResponseModel):
     """Rows without a value, which changed nothing."""
     repeated: int
     """Further rows of an ID."""
+    removed: int = 0
+    """Documents that have been removed from the corpus, and so take no label."""
     copies: int = 0
     """Beyond those, the labels that were passed on to exact copies."""
     read: LabelCounts | None = None
@@ -162,7 +164,7 @@ class CurrentLabel(ResponseModel):
     final: bool
     reviewer: str | None
     text_changed: bool
-    """The label was final until an import changed the text, and the document needs reading again."""
+    """An import has changed the text since, so the document needs reading again."""
 
 
 class LedgerLine(ResponseModel):

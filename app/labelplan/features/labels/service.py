@@ -1,5 +1,5 @@
 from labelplan.core.call import Call
-from labelplan.features.corpora.removed import refuse_if_overtaken
+from labelplan.features.corpora.removed import refuse_if_overtaken, removed_ids
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels import ledger
 from labelplan.features.labels.ordering import refuse_while_loading
@@ -18,7 +18,8 @@ from labelplan.tables.reviews import Review
 def add_labels(call: Call, review: Review, request: LabelsRequest) -> EntryResponse:
     refuse_while_loading(call.db, review, OverlayParams.kind)
     snapshot = snapshot_of(call, call.get(Corpus, review.corpus_id))
-    comparison = ledger.compare(call.db, review, read_json(request, review, Known(snapshot.ids)), snapshot)
+    known = Known(snapshot.ids, removed=lambda: removed_ids(call.db, review.corpus_id))
+    comparison = ledger.compare(call.db, review, read_json(request, review, known), snapshot)
     entry = ledger.append(call.db, review, comparison, call.key_id)
     refuse_if_overtaken(call.db, snapshot)
     return describe(entry)

@@ -7,6 +7,7 @@ from labelplan.errors import InvalidInput
 from labelplan.features.corpora.dates import in_range
 from labelplan.features.corpora.fields import check_values, field_name, holds_any, holds_only
 from labelplan.features.corpora.lookup import review_in
+from labelplan.features.corpora.removed import rows_unless_removed
 from labelplan.features.corpora.schemas import DateRange, Population
 from labelplan.features.corpora.snapshot import Rows, Snapshot
 from labelplan.features.labels.codes import WORDS, Code
@@ -46,7 +47,11 @@ def resolve(db: Session, snapshot: Snapshot, population: Population, *, stored: 
 
 def _by_id(db: Session, snapshot: Snapshot, population: Population, stored: bool) -> Mask:
     def rows(ids: list[str], part: str, may_be_gone: bool) -> Rows:
-        found = snapshot.find(ids) if may_be_gone else snapshot.rows_of(ids, f"population.{part}")
+        found = (
+            snapshot.find(ids)
+            if may_be_gone
+            else rows_unless_removed(db, snapshot, ids, f"population.{part}")
+        )
         return found[found >= 0]
 
     keep = np.full(len(snapshot), population.ids is None)

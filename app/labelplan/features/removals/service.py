@@ -3,7 +3,7 @@ from sqlalchemy.orm import Session
 
 from labelplan.core.call import Call
 from labelplan.errors import InvalidInput
-from labelplan.features.corpora.removed import disclosed, removed_ids
+from labelplan.features.corpora.removed import disclosed
 from labelplan.features.corpora.schemas import Population
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.corpora.snapshot import Rows, Snapshot
@@ -30,12 +30,8 @@ def start_removal(call: Call, corpus: Corpus, request: RemovalRequest) -> JobRes
 
 def rows_to_remove(db: Session, snapshot: Snapshot, population: Population) -> Rows:
     """IDs that were removed before are passed over, so that a clawback list can be sent again."""
-    ids = population.ids or []
-    gone = {each for each, row in zip(ids, snapshot.find(ids), strict=True) if row < 0}
-    if gone := gone and gone & removed_ids(db, snapshot.corpus_id):
-        population = population.model_copy(update={"ids": [each for each in ids if each not in gone]})
     rows = resolve(db, snapshot, population)
-    if not len(rows) and not gone:
+    if not len(rows) and (snapshot.find(population.ids or []) >= 0).all():
         raise InvalidInput("population: no document meets these conditions, so there is nothing to remove.")
     return rows
 

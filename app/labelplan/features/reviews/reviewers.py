@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 
 from labelplan.core.call import Call
+from labelplan.features.labels.amendments import NEW_TEXT
 from labelplan.features.labels.codes import Code, Codes
 from labelplan.features.labels.ledger import read_lines
 from labelplan.features.labels.lines import Lines
@@ -61,8 +62,8 @@ class Work:
         names = pa.array(lines.reviewers, pa.string()).dictionary_encode()
         self.reviewers: Indices = names.indices.to_numpy().astype(np.int64)
 
-        # A withdrawal, or a new text that takes finality away, voids the document's labels so far.
-        voids = (lines.after == Code.UNCODED) | (lines.was_final & ~lines.final)
+        # A withdrawal, or a new text, voids the document's labels so far.
+        voids = (lines.after == Code.UNCODED) | (lines.reviewers == NEW_TEXT)
         voided_at = np.full(len(self.ids), -1)
         np.maximum.at(voided_at, self.documents[voids], numbers[voids])
         live = numbers[numbers > voided_at[self.documents]][::-1]

@@ -7,8 +7,10 @@ from sqlalchemy import delete
 
 from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput
+from labelplan.features.corpora.removed import removed_ids
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.labels.ordering import refuse_while_loading
+from labelplan.features.labels.pairs import Known
 from labelplan.features.reviews.ranking import submit_ranking
 from labelplan.features.scores import lookup
 from labelplan.features.scores.params import ScoreFileParams, ScoringParams
@@ -52,7 +54,8 @@ def start_scoring(call: Call, review: Review) -> JobResponse:
 def put_scores(call: Call, review: Review, request: ScoresRequest) -> ScoresSummary:
     refuse_while_loading(call.db, review, ScoreFileParams.kind)
     snapshot = snapshot_of(call, call.get(Corpus, review.corpus_id))
-    scores = lookup.new_scores(review, "platform", snapshot.version, 0, read_json(request, snapshot))
+    known = Known(snapshot.ids, removed=lambda: removed_ids(call.db, review.corpus_id))
+    scores = lookup.new_scores(review, "platform", snapshot.version, 0, read_json(request, known))
     lookup.replace_scores(call.db, scores)
     return describe(call, review, scores)
 

@@ -2,6 +2,7 @@ import numpy as np
 
 from labelplan.core.call import Call
 from labelplan.errors import Conflict, InvalidInput
+from labelplan.features.corpora.removed import rows_unless_removed
 from labelplan.features.corpora.service import snapshot_of
 from labelplan.features.populations.references import refuse_if_named
 from labelplan.features.populations.rows import pinned, resolve
@@ -30,7 +31,7 @@ def start_selection(call: Call, corpus: Corpus, request: SelectionRequest) -> Jo
     request.population = pinned(call.db, corpus.id, request.population)
     snapshot = snapshot_of(call, corpus)
     population = resolve(call.db, snapshot, request.population)
-    labeled = snapshot.rows_of(request.already_labeled, "already_labeled")
+    labeled = rows_unless_removed(call.db, snapshot, request.already_labeled, "already_labeled")
     available = int(np.isin(population, labeled, invert=True).sum())
     if not len(snapshot):
         raise InvalidInput("size: the corpus is empty. Import documents first, and wait for that job to end.")
