@@ -18,6 +18,7 @@ from labelplan.features.corpora.snapshot import open_snapshot
 from labelplan.features.imports.params import ImportParams
 from labelplan.features.imports.schemas import ImportOptions, ImportReport
 from labelplan.features.labels import amendments
+from labelplan.features.proofs.readings import record_losses
 from labelplan.kit.schemas import RowFault
 from labelplan.loadfiles.documents import DocumentReader, open_documents
 from labelplan.loadfiles.faults import LISTED
@@ -96,6 +97,7 @@ def run(job: Attempt) -> Finish:
         if joined:
             repoint(db, job.corpus_id, *joined)
         if len(reopened):
+            record_losses(db, job.corpus_id, reopened)
             amendments.reopen(db, job.corpus_id, reopened, record.id, job.record.key_id)
         _label_copies(job, db, record)
         return store_record(db)

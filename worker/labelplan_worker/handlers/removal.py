@@ -16,6 +16,7 @@ from labelplan.errors import Conflict, LabelplanError
 from labelplan.features.corpora.parts import pack_rows
 from labelplan.features.corpora.removed import removed_ids
 from labelplan.features.labels import amendments
+from labelplan.features.proofs.readings import record_losses
 from labelplan.features.removals.params import RemovalParams
 from labelplan.features.removals.schemas import RemovalRequest
 from labelplan.features.removals.service import rows_to_remove
@@ -83,6 +84,7 @@ def _take_out(job: Attempt, request: RemovalRequest) -> Removal:
         if corpus.version != before.version:
             raise Conflict("Another job changed the corpus meanwhile. Send this removal again.")
         removal.report = with_coding(db, job.corpus_id, report, ids).model_dump(mode="json")
+        record_losses(db, job.corpus_id, ids)
         for review in db.scalars(select(Review).where(Review.corpus_id == job.corpus_id)).all():
             amendments.withdraw(db, review, ids, removal.id, removal.key_id)
         results.leave_scores(db, snapshot, removal.ids)
