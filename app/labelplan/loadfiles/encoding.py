@@ -93,7 +93,8 @@ class Decoder:
 
     def to_utf8(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """Chunks must not end inside a UTF-8 character."""
-        decoder, is_detected = None, False
+        decoder: codecs.IncrementalDecoder | None = None
+        is_detected = False
         line, is_first, held = 1, True, b""
         try:
             for chunk in chunks:

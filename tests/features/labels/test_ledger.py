@@ -39,7 +39,7 @@ def test_a_changed_code_keeps_its_history(api):
     ]
     assert {line["key_id"] for line in history} == {api.key_id}
     counts = {"positive": 0, "negative": 1, "neutral": 1, "labeled": 2, "unlabeled": 2, "documents": 4}
-    assert api.ok("GET", path)["counts"] == counts | {"final": 0}
+    assert api.ok("GET", path)["counts"] == counts | {"final": 0, "outside_scope": 0}
     assert (
         api.ok("GET", f"{path}/ledger/{first['id']}") == first == api.ok("GET", f"{path}/ledger")["items"][-1]
     )
