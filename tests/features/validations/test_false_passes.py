@@ -155,8 +155,8 @@ def test_a_draw_cannot_slip_in_ahead_of_a_queued_import(paused):
 
 def test_neither_a_validation_nor_its_review_can_be_removed(poor):
     draw = poor.draw(size=100)
-    for url in (draw.url, f"/v1/reviews/{poor.review}"):
-        poor.api.refused("DELETE", url, 405)
+    poor.api.refused("DELETE", draw.url, 405)
+    poor.api.refused("DELETE", f"/v1/reviews/{poor.review}", 409)
 
 
 def test_a_new_review_of_the_same_production_does_not_escape_a_failure(api):
