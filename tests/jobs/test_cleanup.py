@@ -1,7 +1,7 @@
 import os
 from io import BytesIO
 
-from labelplan.jobs import leases
+from labelplan.jobs import cleanup, leases
 from labelplan.jobs.cleanup import clean_up_all
 from tests.support.jobs import claimant, queue_job
 
@@ -40,3 +40,17 @@ def test_a_deletion_cut_short_is_finished_but_an_unknown_corpus_is_left_alone(id
         age(blobs.folder(corpus))
     clean_up_all(idle.runtime)
     assert [folder.name for folder in blobs.corpora.iterdir()] == ["corpus_of_another_database"]
+
+
+def test_a_turn_looks_inside_few_corpora_and_the_turns_reach_all(idle, monkeypatch):
+    corpora, deleted = [idle.corpus, *(idle.api.corpus() for _ in range(4))], idle.api.corpus()
+    idle.api.ok("DELETE", f"/v1/corpora/{deleted}")
+    idle.runtime.blobs.create(deleted)
+    visited = []
+    monkeypatch.setattr(cleanup, "CORPORA_A_TURN", 2)
+    monkeypatch.setattr(cleanup, "_clean_up_corpus", lambda runtime, store, corpus: visited.append(corpus))
+    clean_up_all(idle.runtime, 7)
+    assert len(visited) == 2 and not idle.runtime.blobs.folder(deleted).exists()
+    for turn in (8, 9):
+        clean_up_all(idle.runtime, turn)
+    assert sorted(visited) == corpora

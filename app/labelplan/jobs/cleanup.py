@@ -1,5 +1,6 @@
 """Removes the files that no job or corpus needs. The database's state is the only judge."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ from labelplan.tables.corpora import Corpus, Part
 from labelplan.tables.discards import Discard
 from labelplan.tables.jobs import FAULTS_FILE, OPEN, Job
 
+CORPORA_A_TURN = 16
 _STATE = select(Job.id, Job.status, Job.attempt, Job.ended_at)
 _State = Row[str, str, int, datetime | None]
 
@@ -62,9 +64,12 @@ def restore_empty_corpora(runtime: Runtime) -> None:
             runtime.blobs.create(corpus_id)
 
 
-def clean_up_all(runtime: Runtime) -> None:
-    """Removes from the store what a killed process left."""
-    _clean_up(runtime, runtime.blobs.store)
+def clean_up_all(runtime: Runtime, turn: int | None = None) -> None:
+    """Removes from the store what a killed process left.
+
+    A bucket bills each listing, so a `turn` looks inside only a few of the corpora. It misses no deleted one.
+    """
+    _clean_up(runtime, runtime.blobs.store, turn)
     _forget_failed_restores(runtime)
 
 
@@ -111,7 +116,7 @@ def _evict(runtime: Runtime) -> None:
             excess -= sizes[corpus_id]
 
 
-def _clean_up(runtime: Runtime, store: Store) -> None:
+def _clean_up(runtime: Runtime, store: Store, turn: int | None = None) -> None:
     """Folders are listed before the database is asked about them."""
     blobs = runtime.blobs
     for folder in blobs.trash.iterdir():
@@ -121,7 +126,9 @@ def _clean_up(runtime: Runtime, store: Store) -> None:
         corpora = set(db.scalars(select(Corpus.id)))
         restores = select(Corpus.id, Job.status).join(Job).where(Corpus.tenant == RESTORING)
         restoring = {corpus_id: status in OPEN for corpus_id, status in db.execute(restores)}
-    for name in names:
+    turns = 1 if turn is None else max(1, math.ceil(len(corpora) / CORPORA_A_TURN))
+    due = sorted(corpora)[(turn or 0) % turns :: turns]
+    for name in (*(set(names) - corpora), *(set(names) & {*due, *restoring})):
         # A folder that another process removes meanwhile needs no more thought.
         with suppress(FileNotFoundError):
             if name in restoring:
@@ -138,7 +145,7 @@ def _clean_up(runtime: Runtime, store: Store) -> None:
 
 def _was_deleted(runtime: Runtime, corpus_id: str) -> bool:
     """A folder that this database has never heard of may be another's, or newer than a restored dump."""
-    deletion = (AuditEvent.action == "delete_corpus") & (AuditEvent.path == f"/v1/corpora/{corpus_id}")
+    deletion = (AuditEvent.action == "delete_corpus") & (AuditEvent.corpus_id == corpus_id)
     with runtime.session() as db:
         return db.scalar(select(AuditEvent.id).where(deletion)) is not None
 

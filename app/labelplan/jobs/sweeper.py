@@ -1,7 +1,9 @@
 """The API's background tasks, which repair whatever a crash or a lost message left undone."""
 
+import random
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 
 from sqlalchemy import func, select
 
@@ -23,8 +25,8 @@ def sweep(runtime: Runtime) -> None:
     leases.drop_orphaned_subjobs(runtime)
     with runtime.session() as db:
         counts = db.execute(_QUEUED).all()
-    for queue, count in counts:
-        for _ in range(min(count, _MAX_WAKES)):
+    for queue, jobs in counts:
+        for _ in range(min(jobs, _MAX_WAKES)):
             runtime.wake(queue)
 
 
@@ -43,9 +45,11 @@ def sweeping(runtime: Runtime) -> Iterator[None]:
     settings = runtime.settings
     cleanup.restore_empty_corpora(runtime)
     _measure_corpora(runtime)
+    # A service that restarts often must not always begin with the same corpora.
+    turns = count(random.randrange(2**20))
     with (
         every(min(2, settings.lease_seconds / 4), lambda: sweep(runtime)),
-        every(settings.stray_seconds / 4, lambda: cleanup.clean_up_all(runtime)),
+        every(settings.stray_seconds / 4, lambda: cleanup.clean_up_all(runtime, next(turns))),
         cleanup.cleaning_copies(runtime),
     ):
         yield
