@@ -55,6 +55,25 @@ def test_a_batch_that_must_build_many_features_is_long_and_the_next_is_short(idl
     assert [job_of(api, each)["status"] for each in (first, second)] == ["succeeded"] * 2
 
 
+def test_neither_a_queue_of_volumes_nor_its_tenants_study_holds_up_a_batch(idle):
+    api, volume = idle.api, {"documents": documents(2)}
+    queue_job(idle, api, idle.corpus, "study")
+    leases.claim(idle.runtime, claimant())
+    with idle.client() as other:
+        volumes = [
+            each.ok("POST", f"/v1/corpora/{each.corpus()}/imports", json=volume) for each in (api, other)
+        ]
+    batch = queue_job(idle, api, idle.corpus, "batch")
+    with idle.runtime.transaction() as db:
+        db.get_one(leases.Job, batch).review_id = "review_1"
+
+    taken = []
+    while job := leases.claim(idle.runtime, claimant("worker_b", short_only=True)):
+        taken.append(job.id)
+        api.post(f"/v1/jobs/{job.id}/cancel")
+    assert taken == [batch, *(each["id"] for each in volumes)]
+
+
 def test_a_queued_job_says_what_it_waits_for_and_names_no_other_tenants(idle):
     api = idle.api
     first, second = (queue_job(idle, api, idle.corpus, lane="one") for _ in "12")

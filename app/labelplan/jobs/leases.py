@@ -26,13 +26,15 @@ class Claimant:
 
 
 def next_job(claimant: Claimant) -> Select[str]:
-    """Selects the oldest job of the tenant that has the fewest running."""
+    """Selects the oldest job of the tenant that has the fewest running.
+
+    A worker for short jobs counts only those, and takes a review's first, since reviewers wait for them.
+    """
     # Neither subquery refers to the outer row: one that did would run again for each queued job.
     other = aliased(Job)
     is_running = other.status == "running"
-    busy = (
-        select(other.tenant, func.count().label("jobs")).where(is_running).group_by(other.tenant).subquery()
-    )
+    counted = (is_running & other.is_short) if claimant.short_only else is_running
+    busy = select(other.tenant, func.count().label("jobs")).where(counted).group_by(other.tenant).subquery()
     running = func.coalesce(busy.c.jobs, 0)
     first_in_a_free_lane = (
         select(func.min(other.id))
@@ -56,7 +58,7 @@ def next_job(claimant: Claimant) -> Select[str]:
         )
     )
     if claimant.short_only:
-        query = query.where(Job.is_short)
+        query = query.where(Job.is_short).order_by(Job.review_id.is_(None))
     if claimant.parent_id:
         query = query.where(Job.parent_id == claimant.parent_id)
     return query.order_by(running, Job.id).limit(1)
