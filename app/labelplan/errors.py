@@ -73,5 +73,9 @@ class StorageDown(Unavailable):
     """The bucket gave no answer, or refused."""
 
 
+class NotStored(FileNotFoundError):
+    """The store lacks a file. Some callers expect that, and to the rest it is a fault."""
+
+
 class OutOfSpace(LabelplanError):
     status, code, title = 507, "out-of-space", "The data disk is full"

@@ -182,6 +182,12 @@ def test_each_mistake_in_the_settings_is_named(apart, s3, tmp_path, monkeypatch)
     run_job(Runtime(apart.runtime.settings.model_copy(update=elsewhere)))
     assert "LABELPLAN_STORAGE_URL" in apart.api.wait(job)["error"]["detail"]
 
+    with working(new_machine(apart)):
+        apart.api.add(corpus, documents(5))
+    with running_service(**dict(apart.runtime.settings) | elsewhere, work=False) as lost:
+        detail = Api(lost.url, apart.api.key).refused("GET", f"/v1/corpora/{corpus}/documents", 500)
+    assert "LABELPLAN_STORAGE_URL" in detail
+
     with pytest.raises(ValidationError, match="s3://bucket/prefix"):
         Settings(storage_url=s3.environment["AWS_ENDPOINT_URL"])
     (tmp_path / "used" / "corpora" / "corpus_1" / "outputs").mkdir(parents=True)

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import IO
 
 from labelplan.core.stores import Bucket, Folder, Store, make_durable, remove
-from labelplan.errors import Conflict
+from labelplan.errors import Conflict, NotStored
 from labelplan.kit.periodic import every
 
 
@@ -79,13 +79,15 @@ class Blobs:
         file = self.folder(corpus_id) / path
         if not file.exists():
             draft = self.area(corpus_id, "scratch") / secrets.token_hex(8)
-            draft.mkdir()
             try:
+                draft.mkdir()
                 with (draft / "copy").open("wb") as copy:
                     copy.writelines(self.store.read(self.key(file)))
                 make_durable(draft)
                 file.parent.mkdir(parents=True, exist_ok=True)
                 (draft / "copy").rename(file)
+            except FileNotFoundError as error:
+                raise NotStored from error
             finally:
                 remove(draft)
         return file

@@ -5,7 +5,7 @@ import re
 
 from sqlalchemy import exc
 
-from labelplan.errors import Conflict, LabelplanError, OutOfSpace, Unavailable
+from labelplan.errors import Conflict, LabelplanError, NotStored, OutOfSpace, Unavailable
 
 DATABASE_DOWN = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 # `numpy.save` gives no errno.
@@ -22,6 +22,11 @@ def explain(error: BaseException) -> LabelplanError:
         return Unavailable("The database did not answer. Try again, with the same Idempotency-Key.")
     if isinstance(error, exc.IntegrityError):
         return Conflict("Another request changed or deleted the same thing at the same moment. Try again.")
+    if isinstance(error, NotStored):
+        return LabelplanError(
+            "A file of the corpus is not in the store. The operator must check that the data folder, or "
+            "LABELPLAN_STORAGE_URL, is the one that belongs with this database."
+        )
     if isinstance(error, MemoryError):
         return LabelplanError("The service ran out of memory. Use a smaller population or a larger machine.")
     return LabelplanError("The service met a fault of its own. Its log has the traceback.")

@@ -1,5 +1,6 @@
 """Where files are kept for good: a local folder, or an S3 bucket. A key is a path with slashes."""
 
+import logging
 import os
 import shutil
 import time
@@ -15,6 +16,7 @@ from obstore.store import LocalStore, S3Store
 
 from labelplan.errors import LabelplanError, StorageDown
 
+log = logging.getLogger(__name__)
 _BLOCK_BYTES = 2**22
 # A larger file goes in parts. A killed upload leaves those where no listing shows them.
 _SINGLE_UPLOAD_BYTES = 2**27
@@ -126,8 +128,12 @@ class Bucket(Store):
             self.objects.put(key, content, use_multipart=is_large, chunk_size=2**24, max_concurrency=4)
 
     def remove(self, key: str) -> None:
-        with suppress(StorageDown), self._asking():
-            self.objects.delete(list(self.files(key)) or [key])
+        try:
+            with self._asking():
+                self.objects.delete(list(self.files(key)) or [key])
+        except StorageDown:
+            # Credentials that may not delete would otherwise keep deleted text without a sign.
+            log.warning("the bucket did not delete files; the sweeper will try again", exc_info=True)
 
     @contextmanager
     def _asking(self) -> Iterator[None]:
