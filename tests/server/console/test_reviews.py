@@ -13,9 +13,14 @@ def overlay(ids):
     return "Control Number,Responsive\n" + "".join(rows)
 
 
-def upload(console, text):
+def offer(console, text):
     console.attach("Coding file", "coding.csv", text)
     console.press("Upload the coding")
+
+
+def upload(console, text):
+    offer(console, text)
+    console.press("Record the coding")
 
 
 @pytest.fixture
@@ -31,9 +36,16 @@ def test_batch_out_and_its_coding_in(console, corpus):
     console.press("Get the next batch")
     batch = console.download_ids()
     assert len(batch) == 12
-    upload(console, overlay(batch))
-    console.shows("coding.csv was recorded: 12 added")
     found = len(RELEVANT.intersection(batch))
+    console.press("Upload its coding")
+    offer(console, overlay(batch))
+    expect(console.figure("Not relevant")).to_have_text(str(12 - found))
+    console.shows("Column readResponsive")
+    assert console.record()["ledger_position"] == 0
+    console.press("Record the coding")
+    console.shows("coding.csv was recorded: 12 added")
+    console.follow("Coding")
+    console.shows("Coding received")
     expect(console.figure("Relevant found")).to_have_text(str(found))
     assert console.read_chart("Relevant found by", "End") == f"Documents read: 12Relevant found: {found}"
 
@@ -47,8 +59,8 @@ def test_batch_out_and_its_coding_in(console, corpus):
 
 
 def test_coding_file_with_unusual_columns_and_a_bad_row(console, corpus):
-    console.open(f"/reviews/{console.api.review(corpus)}")
-    upload(console, "Ref,First pass,Second pass\nDOC000001,Yes,Maybe\nDOC000002,No,No\n")
+    console.open(f"/reviews/{console.api.review(corpus)}/coding")
+    offer(console, "Ref,First pass,Second pass\nDOC000001,Yes,Maybe\nDOC000002,No,No\n")
     console.field("ID column").select_option("Ref")
     console.field("Coding column").select_option("Second pass")
     console.press("Upload the coding")
@@ -56,12 +68,16 @@ def test_coding_file_with_unusual_columns_and_a_bad_row(console, corpus):
     expect(console.page.get_by_role("dialog").get_by_role("row").nth(1)).to_contain_text("'Maybe' is unknown")
     console.press("Close")
     console.press("Coding values")
-    console.fill({"Another value": "Maybe"})
+    console.fill({"Value": "Maybe"})
+    console.press("Save the value")
+    console.shows("Choose one.")
     console.field("It means").select_option("Undecided")
-    console.press("Add the value")
+    console.press("Save the value")
     console.shows("“Maybe” was added")
     console.press("Close")
     console.press("Upload the coding")
+    console.press("Record the coding")
+    console.shows("coding.csv was recorded: 2 added")
     expect(console.figure("Undecided")).to_have_text("1")
 
 
@@ -104,7 +120,7 @@ def test_validation_to_a_verdict_and_a_styled_report(console, corpus):
     console.api.label(review, dict.fromkeys(RELEVANT, True))
     console.open(f"/reviews/{review}/validations")
     console.press("Plan the sample")
-    console.shows("Chance of passing")
+    console.shows("If it fails, that is for good")
     console.page.keyboard.press("Enter")
     assert console.api.ok("GET", f"/v1/reviews/{review}/validations")["items"] == []
     console.press("Plan the sample")
@@ -114,7 +130,10 @@ def test_validation_to_a_verdict_and_a_styled_report(console, corpus):
     upload(console, overlay(ids[:5]))
     expect(console.figure("Coded")).to_have_text("5")
     assert console.download_ids() == ids[5:]
-    upload(console, overlay(ids[5:]))
+    offer(console, overlay(ids[5:]))
+    console.shows("This completes the sample, and the verdict is final.")
+    assert console.record()["status"] == "awaiting_labels"
+    console.press("Record the coding")
     console.shows("Passed")
     statement = console.record()["statement"]
     console.shows(statement)
@@ -128,6 +147,42 @@ def test_validation_to_a_verdict_and_a_styled_report(console, corpus):
     console.api.label(review, {min(RELEVANT): False})
     console.page.reload()
     expect(console.main.locator(".badge")).to_have_text("Passed, but stale")
+    console.follow("Validations")
+    expect(console.main.locator("td .badge")).to_have_text("Passed, but stale")
+
+
+def test_forecasts_terms_reach_a_validation_whose_misses_can_be_read_and_adopted(console, corpus):
+    review = console.api.review(corpus)
+    console.api.label(review, dict.fromkeys(sorted(RELEVANT)[:10], True))
+    console.open(f"/reviews/{review}/validations?target_recall=0.9&confidence=0.9&attempts=3")
+    console.unfold("More options")
+    console.fill({"Sample size": "60", "Precision target": "50%", "Misses that the reader recognises": "99%"})
+    console.field("Limits for each value of").select_option("topic")
+    console.field("Each error found gets a second look").check()
+    console.press("Plan the sample")
+    console.press("Draw the sample")
+    ids = console.download_ids()
+    terms = {"target_recall": 0.9, "declared_confidence": 0.9, "attempts": 3, "target_precision": 0.5}
+    assert console.record().items() >= (terms | {"sensitivity": 0.99, "stratify_by": "topic"}).items()
+    upload(console, overlay(ids))
+    console.shows("Take a second look")
+    missed = console.download_ids()
+    console.follow("Read it here")
+    for each in missed:
+        expect(console.main.locator(".sheet:has(.document-text) h2")).to_have_text(each)
+        console.page.keyboard.press("r")
+    console.press("Send the coding")
+    console.press("Record the coding")
+    console.shows("By group")
+    assert console.download("Download them all").splitlines() == console.record()["verdict"]["missed"]
+    console.press(missed[0])
+    console.shows(next(each["text"] for each in MAIL if each["id"] == missed[0]))
+    console.press("Close")
+    console.assert_usable()
+    console.press("Adopt the labels")
+    console.press("Record the coding")
+    console.shows("The review has adopted")
+    assert console.api.ok("GET", f"/v1/reviews/{review}")["counts"]["positive"] == 10 + len(missed)
 
 
 def test_sequential_validation_asks_for_the_next_documents_only_and_can_be_abandoned(console, corpus):
@@ -139,5 +194,6 @@ def test_sequential_validation_asks_for_the_next_documents_only_and_can_be_aband
     draw = console.api.ok("GET", validation["ids_url"])["ids"]
     assert console.download_ids() == draw[: validation["progress"]["needed"]] != draw
     console.press("Abandon this validation")
+    console.shows("no later draw of this review can pass")
     console.press("Abandon for good")
     console.shows("Abandoned")

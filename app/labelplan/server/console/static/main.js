@@ -1,7 +1,7 @@
 // Draws the page that the address names.
 
 import signInPage from "./pages/sign-in.js";
-import { Problem, session, signOut } from "./ui/api.js";
+import { get, Problem, session, signOut } from "./ui/api.js";
 import { empty, heading, linkButton, notice } from "./ui/blocks.js";
 import { fill, h } from "./ui/dom.js";
 import { forgetAll } from "./ui/kept.js";
@@ -14,6 +14,7 @@ const PAGES = new Map([
   ["/calculators", "calculators"],
   ["/corpora", "corpora"],
   ["/corpora/ID", "corpus"],
+  ["/corpora/ID/documents", "documents"],
   ["/corpora/ID/selections", "selections"],
   ["/corpora/ID/samples", "samples"],
   ["/corpora/ID/reviews", "reviews"],
@@ -21,16 +22,19 @@ const PAGES = new Map([
   ["/selections/ID", "selection"],
   ["/samples/ID", "sample"],
   ["/reviews/ID", "review"],
+  ["/reviews/ID/coding", "coding"],
+  ["/reviews/ID/read", "reader"],
   ["/reviews/ID/estimates", "estimates"],
   ["/reviews/ID/forecast", "forecast"],
   ["/reviews/ID/validations", "validations"],
   ["/validations/ID", "validation"],
+  ["/validations/ID/read", "reader"],
   ["/studies/ID", "study"],
 ]);
 const RECORD_ID = /[a-z]+_[0-9a-f]+/;
 
 const [main, masthead] = [document.querySelector("main"), document.querySelector("#masthead")];
-let [latest, whySignedOut] = [0, undefined];
+let [latest, whySignedOut, shownSession] = [0, undefined, undefined];
 
 function failure(error) {
   if (error.status === 404) {
@@ -66,6 +70,15 @@ function markSection(path) {
   for (const each of links) each.ariaCurrent = each === current ? "page" : null;
 }
 
+async function showAccount() {
+  const [place, current] = [masthead.querySelector("#tenant"), session()];
+  if (current?.csrf_token === shownSession) return;
+  shownSession = current?.csrf_token;
+  fill(place, current?.tenant);
+  const me = current && (await get("/v1/me").catch(() => null));
+  if (me?.role === "read" && current.csrf_token === shownSession) place.append(h("small", "read only"));
+}
+
 function announce(tone, text) {
   const message = Object.assign(notice(tone, text), { role: "alert" });
   main.querySelector(":scope > [role=alert]")?.remove();
@@ -80,7 +93,7 @@ async function draw({ moved = false, news } = {}) {
   const content = session() ? await page(path).catch(failure) : signInPage(whySignedOut);
   if (turn !== latest) return;
   masthead.hidden = !session();
-  fill(masthead.querySelector("#tenant"), session()?.tenant);
+  showAccount();
   markSection(path);
   fill(main, content);
   main.ariaBusy = null;

@@ -1,6 +1,8 @@
 import { loadExample } from "../parts/example.js";
+import { restoreForm } from "../parts/upkeep.js";
 import { list, post } from "../ui/api.js";
 import { card, empty, heading, link, split, table } from "../ui/blocks.js";
+import { h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
@@ -36,6 +38,7 @@ export default async function corpora() {
         "The example is 600 invented emails. An answer key stands in for reviewers, so every page can be tried.",
         form({ submit: "Load the example corpus", tone: "plain", action: openExample }),
       ),
+      h("details.afterword", h("summary", "Restore an archive"), restoreForm()),
     ]),
   ];
 }

@@ -1,14 +1,15 @@
 import { barList } from "../charts/bars.js";
+import { importCounts, importNotes, mappingFacts } from "../parts/column-check.js";
 import { faultList } from "../parts/faults.js";
 import { corpusFrame, getCorpus } from "../parts/frames.js";
-import { importCounts, importNotes, mappingFacts, uploadForm } from "../parts/upload.js";
-import { get, list, remove } from "../ui/api.js";
+import { removalButton, removalsCard } from "../parts/removal.js";
+import { archiveButton, deleteButton, renameButton } from "../parts/upkeep.js";
+import { uploadForm } from "../parts/upload.js";
+import { get, list } from "../ui/api.js";
 import { badge, card, empty, figures, link, split, stack } from "../ui/blocks.js";
-import { askingButton } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import * as format from "../ui/format.js";
 import { activity } from "../ui/jobs.js";
-import { go } from "../ui/navigation.js";
 
 const [TOP_VALUES, OPEN_FIELDS] = [6, 6];
 
@@ -59,10 +60,16 @@ function fieldTiles(fields) {
 
 function importEntry(report, at) {
   const { counts } = report;
+  const corrected = counts.updated + counts.replaced;
   const title = [
     h("span.name", report.filename),
     counts.rejected > 0 && badge("caution", format.plural(counts.rejected, "bad row")),
-    h("small", `${format.count(counts.added)} added, ${format.date(report.created_at)}`),
+    h(
+      "small",
+      `${format.count(counts.added)} added, `,
+      corrected > 0 && `${format.count(corrected)} corrected, `,
+      format.date(report.created_at),
+    ),
   ];
   return h(
     "details.entry",
@@ -72,29 +79,43 @@ function importEntry(report, at) {
   );
 }
 
-function deleteButton(corpus) {
-  const action = () => remove(`/v1/corpora/${corpus.id}`).then(() => go("/corpora"));
-  const note = `“${corpus.name}” goes for good, with its documents, coding, samples and validations.`;
-  const question = { title: "Delete this corpus?", note, agree: "Delete for good", danger: true };
-  return h("div.afterword", askingButton("Delete this corpus", question, action));
+function upkeep(corpus) {
+  const path = `/v1/corpora/${corpus.id}`;
+  const loss = `“${corpus.name}” goes for good, with its documents, coding, samples and proofs.`;
+  return h(
+    "div.afterword.upkeep",
+    renameButton("corpus", path, corpus),
+    corpus.document_count > 0 && [archiveButton(corpus), removalButton(corpus)],
+    deleteButton("corpus", path, loss, "/corpora"),
+  );
 }
 
-function nextSteps({ id }) {
-  const step = (section, text, rest) => h("li", link(`/corpora/${id}/${section}`, text), rest);
-  return h(
-    "ol.steps",
-    step("samples", "Draw a sample", " to learn how much is relevant."),
-    step("selections", "Select documents", " that teach a model the most."),
-    step("reviews", "Start a review", " to find the rest and prove it."),
+function nextSteps({ id }, [review]) {
+  const step = (section, text, rest) => h("p", link(`/corpora/${id}/${section}`, text), rest);
+  const [path, text] = review
+    ? [`/reviews/${review.id}`, `Open the review “${review.name}”`]
+    : [`/corpora/${id}/reviews`, "Start a review"];
+  return card(
+    "What next",
+    "A review finds the relevant documents, and proves what share it has found.",
+    h("a.button.primary", { href: `#${path}` }, text),
+    h(
+      "small",
+      step("samples", "Draw a sample", " to learn how much is relevant."),
+      step("selections", "Select documents", " that teach a model the most."),
+    ),
   );
 }
 
 export default async function corpusPage(id) {
-  const [corpus, profile, imports, running] = await Promise.all([
+  const [corpus, profile, imports, removals, reviews, ...running] = await Promise.all([
     getCorpus(id),
     get(`/v1/corpora/${id}/profile?top=${TOP_VALUES}`),
     list(`/v1/corpora/${id}/imports`),
+    list(`/v1/corpora/${id}/removals`),
+    get(`/v1/corpora/${id}/reviews?limit=1`),
     activity({ corpus_id: id }, "import", "Reading a file"),
+    activity({ corpus_id: id }, "removal", "Removing documents"),
   ]);
   const check = h("div.slot");
   const stored = imports.filter((each) => !each.dry_run);
@@ -111,11 +132,16 @@ export default async function corpusPage(id) {
         profile.fields.length > 0 &&
           card("Fields", "The commonest values of each.", fieldTiles(profile.fields)),
         stored.length > 0 && card("Imports", null, h("div", stored.map(importEntry))),
+        removalsCard(removals),
       ],
       [
-        filled && card("What next", null, nextSteps(corpus)),
-        card("Add documents", null, uploadForm(corpus, check)),
-        deleteButton(corpus),
+        filled && nextSteps(corpus, reviews.items),
+        card(
+          filled ? "Add or update documents" : "Add documents",
+          null,
+          uploadForm(corpus, check, imports[0]),
+        ),
+        upkeep(corpus),
       ],
     ),
   ];

@@ -1,173 +1,113 @@
-import { lineChart } from "../charts/lines.js";
-import { receipt, reviewCodingCard } from "../parts/coding.js";
+import { batchFields, getBatches, nextBatchForm, openBatchCard, reviewActivity } from "../parts/batches.js";
+import { gainCard, groupField, groupsCard, reviewersCard } from "../parts/breakdowns.js";
+import { quotable } from "../parts/copy.js";
 import { idsButton } from "../parts/downloads.js";
-import { answerKeyForm, isExample } from "../parts/example.js";
+import { finishForm, isExample } from "../parts/example.js";
 import { getReview, reviewFrame } from "../parts/frames.js";
-import { get, list, post } from "../ui/api.js";
-import { capped, card, empty, figures, noted, split, table } from "../ui/blocks.js";
-import { askingButton } from "../ui/dialogs.js";
+import { climbCard, getProof, reportCard, standingCard, termsForm } from "../parts/proof.js";
+import { scopeCard } from "../parts/scope.js";
+import { cautionsOf } from "../parts/verdicts.js";
+import { get, list } from "../ui/api.js";
+import { card, figures, link, split } from "../ui/blocks.js";
 import { h } from "../ui/dom.js";
-import * as field from "../ui/fields.js";
-import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
-import { activity, run } from "../ui/jobs.js";
-import { refresh } from "../ui/navigation.js";
 
-const LISTED_UPLOADS = 20;
-const GOALS = [
-  ["find", "Find", "The likeliest relevant documents."],
-  ["train", "Train", "The documents that teach the model most."],
-];
-const BASES = {
-  model: "Ranked by the coding so far",
-  platform: "Ranked by the platform’s scores",
-  query: "Ranked by the likely words",
-  coverage: "Spread over the corpus",
-};
+const EXAMPLE_TERMS = { costs: { first_pass: 1.25, final: 5, currency: "$" } };
 
-function standing({ counts }) {
-  return figures(
-    [
-      "Relevant found",
-      format.count(counts.positive),
-      `${format.percent(counts.positive / counts.labeled)} of those coded`,
+function withoutProof(review, example, batches, openCards) {
+  const { counts } = review;
+  const note =
+    "Set a target, then read the batches that it asks for. Random rounds gather evidence as the review goes on, until there is enough. The proof cannot fail: an error that it finds is corrected, and costs more labels.";
+  const other = [
+    "For a protocol that orders a ",
+    link(`/reviews/${review.id}/validations`, "fixed validation"),
+    " at the end.",
+  ];
+  return {
+    main: [
+      counts.labeled > 0 &&
+        card(
+          null,
+          null,
+          figures(
+            ["Relevant found", format.count(counts.positive)],
+            ["Coded", format.count(counts.labeled)],
+            ["Not yet read", format.count(counts.unlabeled)],
+          ),
+        ),
+      openCards,
+      card("What should this review prove?", note, termsForm(review, example ? EXAMPLE_TERMS : {})),
     ],
-    [
-      "Coded",
-      format.count(counts.labeled),
-      `${format.percent(counts.labeled / counts.documents)} of the corpus`,
-    ],
-    counts.neutral > 0 && ["Undecided", format.count(counts.neutral)],
-    ["Not yet read", format.count(counts.unlabeled)],
-  );
-}
-
-function gainCard({ gain }) {
-  const points = gain.map(({ read, found }) => ({ x: read, y: found }));
-  const chart = lineChart({
-    x: { label: "Documents read", format: format.count, whole: true },
-    y: { label: "Relevant found", format: format.count, min: 0, whole: true },
-    series: [{ name: "Relevant found", tone: 0, dots: points.length < 30, points }],
-    height: "15rem",
-  });
-  return card(
-    "Gain curve",
-    "It flattens as the relevant documents run out. Only a validation can prove that they have.",
-    chart,
-  );
-}
-
-function batchForm(review, batches) {
-  async function action(request, status) {
-    const { size } = await run(`/v1/reviews/${review.id}/batches`, request, status);
-    refresh(`Batch ${batches.length + 1} is ready, with ${format.documents(size)}.`);
-  }
-  const size = batches[0]?.size ?? Math.min(200, Math.ceil(review.counts.documents / 30));
-  return form({
-    fields: [
-      field.count("size", "Documents", { value: format.count(size), half: true }),
-      field.choice("goal", "Goal", GOALS, { half: true }),
-    ],
-    submit: "Get the next batch",
-    action,
-  });
-}
-
-function openBatchCard(review, batch, example) {
-  const action = () => post(`/v1/reviews/${review.id}/batches/${batch.id}/release`).then(() => refresh());
-  const question = {
-    title: `Release batch ${batch.number}?`,
-    note: "Its uncoded documents may then come up in later batches.",
-    agree: "Release the batch",
+    aside:
+      counts.unlabeled > 0 &&
+      card("Or read without a proof", other, nextBatchForm(review, batchFields(review, batches), "plain")),
   };
+}
+
+function nextCard(review, { open_round: round }) {
+  const earlier = [
+    " If some documents are coded already, ",
+    link(`/reviews/${review.id}/coding`, "upload their coding"),
+    " first.",
+  ];
+  const note = round
+    ? `Round ${round.number} awaits the final reader on ${format.documents(round.unlabeled + round.second_looks)}.`
+    : ["The proof chooses what to read, and says who should read it.", !review.counts.labeled && earlier];
+  const node = card("Next step", note, h("div.row", nextBatchForm(review)));
+  node.classList.add("next");
+  return node;
+}
+
+function claimCard(review, proof) {
+  const options = { text: "Download the relevant IDs", families: true };
   return card(
-    `Batch ${batch.number} awaits coding`,
-    `${format.count(batch.outstanding)} of its ${format.documents(batch.size)} are still to be coded. ${BASES[batch.basis]}.`,
-    h(
-      "div.row",
-      idsButton(batch.ids_url, `batch-${batch.number}`, { families: true }),
-      example && answerKeyForm(review.corpus_id, batch.ids_url, `/v1/reviews/${review.id}/labels`),
-      askingButton("Release", question, action),
-    ),
+    proof.status === "proved" ? "The claim" : "What can be claimed now",
+    null,
+    quotable(proof.statement),
+    cautionsOf(proof),
+    proof.status === "proved" && h("div.row", idsButton(`/v1/reviews/${review.id}/ids`, "relevant", options)),
   );
 }
 
-function batchesCard(batches) {
-  const coded = (batch) => batch.positive + batch.negative + batch.neutral;
-  const rows = table(
-    batches,
-    [
-      "Batch",
-      (batch) => noted(`Batch ${batch.number}${batch.released_at ? ", released" : ""}`, BASES[batch.basis]),
+async function withProof(review, proof, example, open, openCards) {
+  const [isProved, begun] = [proof.status === "proved", review.counts.labeled > 0];
+  const progress = begun && !proof.rounds_counted && (await get(`/v1/reviews/${review.id}/progress`));
+  const shortcut =
+    "Simulated reviewers, one of them careless, do the first pass. The answer key is the final reader.";
+  return {
+    main: [
+      standingCard(review, proof),
+      isProved && claimCard(review, proof),
+      openCards,
+      !isProved && !open.length && nextCard(review, proof),
+      begun && climbCard(proof),
+      progress && gainCard(progress),
+      proof.rounds_counted > 0 && [groupsCard(review, proof), !isProved && claimCard(review, proof)],
     ],
-    ["Coded", (batch) => `${format.count(coded(batch))} of ${format.count(batch.size)}`, "number"],
-    [
-      "Relevant",
-      (batch) =>
-        coded(batch) > 0 &&
-        noted(format.count(batch.positive), format.percent(batch.positive / coded(batch))),
-      "number",
+    aside: [
+      example && !isProved && card("Skip ahead", shortcut, finishForm(review, open)),
+      begun && reportCard(proof, () => groupField(review)),
     ],
-    ["Made", (batch) => format.date(batch.created_at), "number optional muted"],
-  );
-  return card("Batches", null, capped(rows));
-}
-
-function uploadsCard({ items, next_cursor }) {
-  const rows = table(
-    items,
-    [
-      "Source",
-      (entry) =>
-        noted(entry.file?.name ?? "Sent without a file", entry.file && `Column “${entry.file.value_column}”`),
-    ],
-    ["Labels", receipt],
-    ["Received", (entry) => format.date(entry.created_at), "number optional muted"],
-  );
-  return card("Coding received", next_cursor && `The latest ${LISTED_UPLOADS} uploads.`, capped(rows));
+  };
 }
 
 export default async function reviewPage(id) {
-  const path = `/v1/reviews/${id}`;
-  const [review, served, progress, uploads] = await Promise.all([
-    getReview(id),
-    list(`${path}/batches`),
-    get(`${path}/progress`),
-    get(`${path}/ledger?limit=${LISTED_UPLOADS}`),
-  ]);
-  const [example, ...running] = await Promise.all([
+  const review = await getReview(id);
+  const [proof, batches, reviewers, scopes, example, running] = await Promise.all([
+    getProof(id, { by: groupField(review) }),
+    getBatches(id),
+    list(`/v1/reviews/${id}/reviewers`),
+    list(`/v1/reviews/${id}/scopes`),
     isExample(review.corpus_id),
-    activity({ review_id: id }, "batch", "Ranking documents"),
-    activity({ review_id: id }, "labels", "Reading coding"),
+    reviewActivity(review),
   ]);
-  const batches = served.map((batch, at) => ({ ...batch, number: served.length - at }));
   const open = batches.filter((batch) => batch.outstanding);
-  const begun = review.counts.labeled > 0;
-  const found =
-    review.counts.positive > 0 &&
-    idsButton(`${path}/ids`, "relevant", {
-      text: "Download the relevant IDs",
-      tone: "plain",
-      families: true,
-    });
-  const advice =
-    "Get a first batch, have it coded in your review platform, then upload the coding. Each round sharpens the next. If some documents are coded already, upload those first.";
+  const openCards = open.toReversed().map((batch) => openBatchCard(review, batch, example));
+  const { main, aside } = proof
+    ? await withProof(review, proof, example, open, openCards)
+    : withoutProof(review, example, batches, openCards);
   return [
     reviewFrame(review),
-    split(
-      [
-        running,
-        begun && card(null, null, standing(review)),
-        open.map((batch) => openBatchCard(review, batch, example)),
-        begun ? gainCard(progress) : !open.length && empty("Nothing is coded yet", advice),
-        batches.length > 0 && batchesCard(batches),
-        uploads.items.length > 0 && uploadsCard(uploads),
-      ],
-      [
-        review.counts.unlabeled > 0 && card("Next batch", null, batchForm(review, batches)),
-        reviewCodingCard(review),
-        found,
-      ],
-    ),
+    split([running, main], [aside, reviewersCard(reviewers), scopeCard(review, scopes)]),
   ];
 }

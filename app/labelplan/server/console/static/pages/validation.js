@@ -1,17 +1,20 @@
-import { codingForm } from "../parts/coding.js";
-import { idsButton, openPrintable, saveButton } from "../parts/downloads.js";
+import { agreesTo, codingForm, receipt } from "../parts/coding.js";
+import { documentList } from "../parts/documents.js";
+import { idsButton, openPrintable, saveButton, saveList } from "../parts/downloads.js";
 import { answerKeyForm, isExample } from "../parts/example.js";
 import { getReview, reviewTrail } from "../parts/frames.js";
-import { designName, recallBound, statusBadge } from "../parts/verdicts.js";
-import { get, post, withQuery } from "../ui/api.js";
-import { card, facts, figures, heading, link, noted, notice, split, table } from "../ui/blocks.js";
+import { awaited, cautionsOf, designName, recallBound, statusBadge } from "../parts/verdicts.js";
+import { get, list, post, withQuery } from "../ui/api.js";
+import { card, facts, figures, heading, link, noted, split, table } from "../ui/blocks.js";
 import { askingButton } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
+import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 import { upload } from "../ui/jobs.js";
+import { labelled } from "../ui/messages.js";
 import { refresh } from "../ui/navigation.js";
 
-const LISTED_MISSES = 200;
+const LISTED = 200;
 
 function standing(validation) {
   const { verdict, recall, progress, plan } = validation;
@@ -24,7 +27,11 @@ function standing(validation) {
     ? [
         ["Recall is at least", recallBound(validation), `Best estimate ${format.percent(recall.estimate)}`],
         target,
-        verdict.precision && ["Precision is at least", format.percent(verdict.precision.low, "floor")],
+        verdict.precision && [
+          "Precision is at least",
+          format.percent(verdict.precision.low, "floor"),
+          validation.target_precision && `Target ${format.level(validation.target_precision)}`,
+        ],
         ["Found", format.count(validation.found), "coded relevant"],
         [
           "Missed, at most",
@@ -48,17 +55,11 @@ function standing(validation) {
     null,
     null,
     h("div", statusBadge(validation)),
-    h("p.statement", validation.statement),
+    h("p.statement", labelled(validation.statement)),
     figures(...entries),
   );
   node.classList.add("verdict");
   return node;
-}
-
-/** The documents to read next. A sequential draw is the whole pile, of which only the start is wanted. */
-function awaited({ ids_url, progress, size }) {
-  const limit = progress && Math.max(1, (progress.needed ?? size) - progress.prefix);
-  return withQuery(ids_url, { unlabeled: true, limit });
 }
 
 function work(validation, example) {
@@ -72,22 +73,82 @@ function work(validation, example) {
       codingForm(send),
     );
   }
+  const { idsPath, final } = awaited(validation);
   const order = validation.progress
-    ? " Read them in the order of the list."
-    : " The verdict comes with the last of them.";
+    ? "Read them in the order of the list."
+    : "The verdict comes with the last of them.";
+  const [title, note] = final
+    ? [
+        "1. Take a second look",
+        `${format.plural(validation.awaiting_second_look, "label shows", "labels show")} a mistake of the review. Have another reader code those documents. The second label counts.`,
+      ]
+    : [
+        "1. Read the sample",
+        `Have these documents coded afresh, by someone who does not see their earlier coding. ${order}`,
+      ];
   return h(
     "div.pairs.narrow",
     card(
-      "1. Read the sample",
-      `Have these documents coded afresh, by someone who does not see their earlier coding.${order}`,
-      idsButton(awaited(validation), validation.id),
-      example && answerKeyForm(validation.corpus_id, awaited(validation), labelsPath),
+      title,
+      note,
+      h("a.button.primary", { href: `#/validations/${validation.id}/read` }, "Read it here"),
+      idsButton(idsPath, `validation-${validation.attempt}`, { tone: "plain" }),
+      example && answerKeyForm(validation.corpus_id, idsPath, labelsPath, { final }),
     ),
-    card("2. Upload its coding", null, codingForm(send)),
+    card("2. Or upload its coding", null, codingForm(send, { fixed: { final } })),
   );
 }
 
-function findings({ counts, missed }) {
+function listCard(corpusId, ids, title, advice, filename) {
+  const cut = ids.length > LISTED ? ` Only the first ${LISTED} are shown.` : "";
+  const download = h(
+    "button.quiet",
+    { type: "button", onclick: () => saveList(ids, filename) },
+    "Download them all",
+  );
+  return (
+    ids.length > 0 &&
+    card(title, advice + cut, documentList(corpusId, ids.slice(0, LISTED)), h("div", download))
+  );
+}
+
+function groupsCard({ groups }) {
+  const limit = (bound) => bound && format.percent(bound.low, "floor");
+  const rows = table(
+    groups,
+    ["Group", (each) => noted(each.group || "Blank", format.documents(each.population))],
+    ["Sampled", (each) => format.count(each.sample), "number"],
+    ["Recall, at least", (each) => limit(each.recall), "number"],
+    groups.some((each) => each.precision) && [
+      "Precision, at least",
+      (each) => limit(each.precision),
+      "number optional",
+    ],
+  );
+  return (
+    groups.length > 0 && card("By group", "Each limit holds on its own, and none decides the verdict.", rows)
+  );
+}
+
+function adoptionCard({ id }) {
+  const path = `/v1/validations/${id}/adopt`;
+  async function action() {
+    const trial = await post(path, { dry_run: true });
+    const passed = trial.superseded + trial.outdated;
+    const note =
+      passed > 0
+        ? `${format.documents(passed)} with a newer text or final label will be passed over.`
+        : undefined;
+    if (await agreesTo(trial, { title: "Adopt these labels?", note }))
+      refresh(`The review has adopted the labels: ${receipt(await post(path, {}))}.`);
+  }
+  const note =
+    "They become the review’s final labels, so what was missed is produced and nothing is read twice.";
+  return card("Use its labels", note, form({ submit: "Adopt the labels", tone: "plain", action }));
+}
+
+function findings({ corpus_id, verdict }) {
+  const { counts, missed, wrongly_produced } = verdict;
   const number = (title, key, classes = "number") => [
     title,
     (stratum) => format.count(stratum[key]),
@@ -101,24 +162,29 @@ function findings({ counts, missed }) {
     ["Relevant", (stratum) => stratum.sample > 0 && format.count(stratum.positive), "number"],
     counts.some((stratum) => stratum.neutral) && number("Undecided", "neutral", "number optional"),
   );
-  const more = missed.length > LISTED_MISSES ? ` These are the first ${LISTED_MISSES}.` : "";
   return [
     card("What the sample showed", null, rows),
-    missed.length > 0 &&
-      card(
-        `${format.plural(missed.length, "relevant document")} that the review missed`,
-        `Read them: a kind that the review overlooked matters more than their number.${more}`,
-        h(
-          "ul.ids",
-          missed.slice(0, LISTED_MISSES).map((id) => h("li", id)),
-        ),
-      ),
+    groupsCard(verdict),
+    listCard(
+      corpus_id,
+      missed,
+      `${format.plural(missed.length, "relevant document")} that the review missed`,
+      "Read them: a kind that the review overlooked matters more than their number.",
+      "missed.txt",
+    ),
+    listCard(
+      corpus_id,
+      wrongly_produced,
+      `${format.plural(wrongly_produced.length, "produced document")} found not relevant`,
+      "The review had coded them relevant.",
+      "not-relevant.txt",
+    ),
   ];
 }
 
-function others({ other_validations }) {
+function others(draws) {
   const rows = table(
-    other_validations,
+    draws,
     [
       "Validation",
       (each) =>
@@ -130,13 +196,11 @@ function others({ other_validations }) {
     ["Status", statusBadge],
     ["Drawn", (each) => format.date(each.created_at), "number optional muted"],
   );
-  return (
-    other_validations.length > 0 && card("Other draws on this corpus", "The report lists them all.", rows)
-  );
+  return draws.length > 0 && card("Other draws on this corpus", "The report lists them all.", rows);
 }
 
 function record(validation) {
-  const { id, report_url, population_url, nonce } = validation;
+  const { report_url, population_url, nonce } = validation;
   return card(
     "The record",
     null,
@@ -163,45 +227,50 @@ function record(validation) {
       ),
       h(
         "div.row",
-        saveButton("Report as JSON", withQuery(report_url, { format: "json" }), `${id}.json`),
-        saveButton("All IDs", population_url, `${id}-population.csv`),
+        saveButton("Report as JSON", withQuery(report_url, { format: "json" }), "report.json"),
+        saveButton("All IDs", population_url, "population.csv"),
       ),
     ],
   );
 }
 
-function abandonButton({ id }) {
+function abandonButton({ id, attempt, attempts }) {
   const action = () => post(`/v1/validations/${id}/abandon`).then(() => refresh());
-  const note = "It ends as not proved, and still counts as an attempt.";
+  const left =
+    attempt < attempts
+      ? `${format.plural(attempts - attempt, "attempt")} will be left.`
+      : "No attempt will be left, so no later draw of this review can pass.";
+  const note = `It fails for good, and stays on the record. ${left} The running proof needs no attempts, and stays open to you.`;
   const question = { title: "Abandon this validation?", note, agree: "Abandon for good", danger: true };
   return h("div.afterword", askingButton("Abandon this validation", question, action));
 }
 
 export default async function validationPage(id) {
   const validation = await get(`/v1/validations/${id}`);
-  const [review, example] = await Promise.all([
+  const [review, draws, example] = await Promise.all([
     getReview(validation.review_id),
+    list(`/v1/corpora/${validation.corpus_id}/validations`),
     isExample(validation.corpus_id),
   ]);
   const { verdict } = validation;
   const onclick = () => openPrintable(withQuery(validation.report_url, { format: "html" }));
   return [
     heading(`Validation, attempt ${validation.attempt} of ${validation.attempts}`, {
-      crumbs: [...reviewTrail(review), [`/reviews/${review.id}/validations`, "Validation"]],
+      crumbs: [...reviewTrail(review), [`/reviews/${review.id}/validations`, "Validations"]],
       actions: h("button", { type: "button", class: verdict && "primary", onclick }, "Open the report"),
     }),
     split(
       [
         standing(validation),
-        validation.cautions.length > 0 &&
-          notice(
-            "caution",
-            validation.cautions.map((caution) => h("p", caution)),
-          ),
-        verdict ? findings(verdict) : work(validation, example),
-        others(validation),
+        cautionsOf(validation),
+        verdict ? findings(validation) : work(validation, example),
+        others(draws.filter((each) => each.id !== id)),
       ],
-      [record(validation), verdict ? work(validation) : abandonButton(validation)],
+      [
+        verdict && adoptionCard(validation),
+        record(validation),
+        verdict ? work(validation) : abandonButton(validation),
+      ],
     ),
   ];
 }

@@ -1,14 +1,17 @@
 import { getReview, reviewFrame } from "../parts/frames.js";
-import { DESIGNS, designName, recallBound, statusBadge } from "../parts/verdicts.js";
+import { DESIGNS, designName, recallBound, statusBadge, strictTerms } from "../parts/verdicts.js";
 import { list, post } from "../ui/api.js";
 import { card, empty, facts, link, linkButton, noted, notice, split, table } from "../ui/blocks.js";
 import { confirmed } from "../ui/dialogs.js";
+import { h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 import { activity, run } from "../ui/jobs.js";
+import { labelled } from "../ui/messages.js";
 import { go } from "../ui/navigation.js";
 
+const MOST_GROUPS = 50;
 const RECALL_SOURCES = {
   request: "as you expect",
   forecast: "as forecast",
@@ -21,7 +24,24 @@ function attemptsLeft({ attempt, attempts }) {
   return `${format.plural(attempts - attempt, "attempt")} left of the ${attempts} declared.`;
 }
 
-function prospects({ plan, size, design, attempt, attempts, target_recall, confidence, warnings }) {
+function stakes(review, { attempt, attempts }) {
+  const left = attempts - attempt;
+  return notice(
+    "caution",
+    h(
+      "strong",
+      left > 0
+        ? `If it fails, ${format.plural(left, "attempt is", "attempts are")} left.`
+        : "If it fails, that is for good: no later draw of this review can pass.",
+    ),
+    h("p", link(`/reviews/${review.id}`, "The running proof"), " has no attempts to spend, and cannot fail."),
+  );
+}
+
+function prospects(review, preview, fields) {
+  const { plan, size, design, attempt, attempts, target_recall, target_precision, confidence, warnings } =
+    preview;
+  const precision = target_precision ? ` and ${format.level(target_precision)} precision` : "";
   const premise = `If recall is ${format.percent(plan.expected_recall)}, ${RECALL_SOURCES[plan.expected_recall_from]}`;
   const hopeless =
     attempt > attempts || plan.best_low >= target_recall
@@ -31,7 +51,7 @@ function prospects({ plan, size, design, attempt, attempts, target_recall, confi
     facts(
       [
         "Claim to prove",
-        `${format.level(target_recall)} recall, with ${format.percent(confidence, "floor")} confidence`,
+        `${format.level(target_recall)} recall${precision}, with ${format.percent(confidence, "floor")} confidence`,
       ],
       design === "sequential"
         ? [
@@ -48,20 +68,25 @@ function prospects({ plan, size, design, attempt, attempts, target_recall, confi
       ],
       ["Attempt", `${attempt} of ${attempts}`],
     ),
-    plan.can_pass ? warnings.map((warning) => notice("caution", warning)) : notice("bad", hopeless),
+    plan.can_pass
+      ? [stakes(review, preview), warnings.map((warning) => notice("caution", labelled(warning, fields)))]
+      : notice("bad", hopeless),
   ];
 }
 
-function validationForm(review, latest) {
+/** `asked` is the address's query, which holds the terms of the forecast that led here. */
+function validationForm(review, latest, asked) {
+  const term = (name, usual) => Number(asked[name]) || usual;
   const isFirst = !latest;
   const path = `/v1/reviews/${review.id}`;
-  async function action(request, status) {
+  async function action({ stratify_by: by, ...terms }, status) {
+    const request = { ...terms, stratify_by: by && { field: by, top: MOST_GROUPS - 1 } };
     const preview = await post(`${path}/validation-plan`, request);
     const note = "A draw spends an attempt, and stays on the record whatever it shows.";
     const question = {
       title: "Draw this sample?",
       note,
-      details: prospects(preview),
+      details: prospects(review, preview, [...fields, ...more].filter(Boolean)),
       agree: "Draw the sample",
       danger: !preview.plan.can_pass,
     };
@@ -76,32 +101,40 @@ function validationForm(review, latest) {
     half: true,
     placeholder: "Automatic",
   });
-  return form({
-    fields: [
-      field.rate("target_recall", "Recall target", {
-        value: format.level(latest?.target_recall ?? 0.8),
-        least: 0.1,
-        half: isFirst,
+  const only = (designs, dependent) => field.when(design, (value) => designs.includes(value), dependent);
+  const strict = strictTerms(latest);
+  const groups = review.corpus.fields.map((name) => [name, name]);
+  const fields = [
+    field.rate("target_recall", "Recall target", {
+      value: format.level(term("target_recall", latest?.target_recall ?? 0.8)),
+      least: 0.1,
+      half: isFirst,
+    }),
+    isFirst && field.confidence(term("confidence", 0.95)),
+    design,
+    isFirst &&
+      field.count("attempts", "Attempts", {
+        value: String(term("attempts", 1)),
+        hint: "Fixed by the first draw. More allow a retry, but each sample is larger.",
       }),
-      isFirst && field.confidence(),
-      design,
-      isFirst &&
-        field.count("attempts", "Attempts", {
-          value: "1",
-          hint: "Fixed by the first draw. More allow a retry, but each sample is larger.",
-        }),
-    ],
-    more: [
-      field.count("size", "Sample size", { optional: true, half: true, placeholder: "Automatic" }),
-      field.when(design, (value) => value === "two_sided" || value === "elusion", expected),
-      field.seed(),
-    ],
-    submit: "Plan the sample",
-    action,
-  });
+  ];
+  const more = [
+    field.count("size", "Sample size", { optional: true, half: true, placeholder: "Automatic" }),
+    only(["two_sided", "elusion"], expected),
+    only(["two_sided", "blind"], strict.precision),
+    strict.sensitivity,
+    only(
+      ["two_sided", "blind", "elusion"],
+      field.choice("stratify_by", "Limits for each value of", [["", "No field"], ...groups]),
+    ),
+    field.seed(),
+    strict.secondLook,
+    only(["two_sided", "blind"], field.tick("include_family", "Test the production with its families")),
+  ];
+  return form({ fields, more, submit: "Plan the sample", action });
 }
 
-export default async function validations(id) {
+export default async function validations(id, asked) {
   const [review, items] = await Promise.all([getReview(id), list(`/v1/reviews/${id}/validations`)]);
   const running = await activity({ review_id: id }, "validation", "Drawing a sample");
   if (!review.counts.positive && !items.length) {
@@ -129,14 +162,15 @@ export default async function validations(id) {
     ["Drawn", (each) => format.date(each.created_at), "number optional muted"],
   );
   const none = empty(
-    "No validation yet",
-    "When the review is done, a random sample proves its recall. You will see the sample’s size and its chance of passing before anything is drawn.",
+    "No fixed validation yet",
+    "Use one where a protocol orders it: a single random sample gives a final verdict on recall. Otherwise the running proof makes the same claim, and cannot fail.",
+    linkButton(`/reviews/${id}`, "Go to the running proof"),
   );
   return [
     reviewFrame(review),
     split(
       [running, latest ? card(null, null, listing) : none],
-      card("New validation", latest && attemptsLeft(latest), validationForm(review, latest)),
+      card("New validation", latest && attemptsLeft(latest), validationForm(review, latest, asked)),
     ),
   ];
 }

@@ -12,11 +12,16 @@ const FORMATS = [
   ["txt", "Plain list", "One ID a line, to paste into a search."],
 ];
 
-export async function save(path, filename) {
-  const href = URL.createObjectURL(await blob(path));
+function saveBlob(content, filename) {
+  const href = URL.createObjectURL(content);
   h("a", { href, download: filename }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+export const save = async (path, filename) => saveBlob(await blob(path), filename);
+
+/** One ID a line. */
+export const saveList = (ids, filename) => saveBlob(new Blob(ids.map((id) => `${id}\n`)), filename);
 
 export const saveButton = (text, path, filename, kind = "button") =>
   h(kind, { type: "button", onclick: () => save(path, filename) }, text);

@@ -6,10 +6,8 @@ import * as format from "../ui/format.js";
 import { labelled } from "../ui/messages.js";
 import { saveButton } from "./downloads.js";
 
-export const REPLACE = { name: "replace", label: "Replace documents that have the same ID" };
-
 /** For an import, or for the problem of a failed upload. */
-export function faultList({ faults, fault_count, faults_url } = {}) {
+export function faultList({ faults, fault_count, faults_url, counts } = {}) {
   if (!faults?.length) return null;
   const rows = table(
     faults,
@@ -19,8 +17,13 @@ export function faultList({ faults, fault_count, faults_url } = {}) {
   );
   return [
     capped(rows),
-    fault_count > faults.length &&
-      h("small", `The first ${format.count(faults.length)} of ${format.count(fault_count)} faults.`),
+    fault_count > faults.length
+      ? h("small", `The first ${format.count(faults.length)} of ${format.count(fault_count)} faults.`)
+      : counts?.rejected > faults.length &&
+        h(
+          "small",
+          `The first ${format.count(faults.length)} faults of ${format.count(counts.rejected)} bad rows.`,
+        ),
     faults_url &&
       h("div", saveButton("Download all faults as CSV", faults_url, "faults.csv", "button.quiet")),
   ];

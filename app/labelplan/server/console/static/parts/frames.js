@@ -27,13 +27,13 @@ export const reviewTrail = (review) => [
 
 export function corpusFrame(corpus) {
   const path = `/corpora/${corpus.id}`;
-  const sections = ["selections", "samples", "reviews", "studies"].map((name) => [
+  const sections = ["documents", "reviews", "samples", "selections", "studies"].map((name) => [
     `${path}/${name}`,
     format.sentence(name),
   ]);
   return [
     heading(corpus.name, { crumbs: [["/corpora", "Corpora"]] }),
-    tabs([[path, "Documents"], ...sections]),
+    tabs([[path, "Overview"], ...sections]),
   ];
 }
 
@@ -42,10 +42,11 @@ export function reviewFrame(review) {
   return [
     heading(review.name, { crumbs: trail(review.corpus, "reviews") }),
     tabs([
-      [path, "Progress"],
+      [path, "Proof"],
+      [`${path}/coding`, "Coding"],
       [`${path}/estimates`, "Richness"],
       [`${path}/forecast`, "Forecast"],
-      [`${path}/validations`, "Validation"],
+      [`${path}/validations`, "Validations"],
     ]),
   ];
 }

@@ -1,136 +1,128 @@
-// Adding documents: the file is read once as a trial, so that its columns can be checked before anything is stored.
+// Adding or correcting documents. The file is read once as a trial, so that its columns can be checked.
 
-import { card, facts, figures, notice } from "../ui/blocks.js";
-import { fill, h } from "../ui/dom.js";
+import { notice } from "../ui/blocks.js";
+import { fill } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
-import * as format from "../ui/format.js";
-import { multipart, run } from "../ui/jobs.js";
-import { labelled } from "../ui/messages.js";
+import { run } from "../ui/jobs.js";
+import { keep, recall } from "../ui/kept.js";
+import { nameOf } from "../ui/names.js";
 import { refresh } from "../ui/navigation.js";
-import { faultList, REPLACE } from "./faults.js";
+import { columnCheck } from "./column-check.js";
+import { withFiles } from "./files.js";
 
-const TEXTS_NEEDED = {
-  field: "texts",
-  message: "The load file holds paths to text files. Choose a ZIP of those files here, then upload again.",
-};
+// By corpus, the upload that awaits its import. It outlives the page, but a browser drops files on a reload.
+const waiting = new Map();
 
-export function importCounts({ counts, dry_run }) {
-  const figure = (label, value) => value > 0 && [label, format.count(value)];
-  return figures(
-    ["Rows read", format.count(counts.rows)],
-    [dry_run ? "To add" : "Added", format.count(counts.added)],
-    figure(dry_run ? "To replace" : "Replaced", counts.replaced),
-    figure("Already here", counts.unchanged),
-    figure("Bad rows", counts.rejected),
+function correctionFields() {
+  const [update, blanks, replace] = ["update", "blank_clears", "replace"].map((name) =>
+    field.tick(name, nameOf(name)),
   );
-}
-
-export const importNotes = (report) => report.notes.map((note) => notice("caution", labelled(note)));
-
-export function mappingFacts({ mapping }) {
-  return facts(
-    ["Document ID", mapping.id_column],
-    ["Text", mapping.text_columns.join(", ") || "None"],
-    ["Family", mapping.family_column ?? mapping.parent_column],
-    ["Vector", mapping.vector_column],
-    ["Fields", mapping.field_columns.join(", ") || "None"],
-  );
-}
-
-/** `trial` is the dry run's report, or the problem that stopped it at the columns. */
-function columnCheck(trial, send) {
-  const { columns, mapping = {}, counts } = trial;
-  const choices = columns.map((name) => [name, name]);
-  const faults = h("div.stack");
-  // With no mapping to show, the service is still to look for the families itself.
-  const [unset, declined] = trial.mapping
-    ? ["None", { family_column: null, parent_column: null }]
-    : ["Automatic", {}];
-  const column = (name, label, none, options) =>
-    field.choice(name, label, [["", none], ...choices], { value: mapping[name], ...options });
-  // Among a real export's dozens of columns, the ticked ones would be scrolled out of sight.
-  const textsFirst = [...new Set([...(mapping.text_columns ?? []), ...columns])];
-  const fields = [
-    column("id_column", "Document ID", "Choose a column"),
-    column("family_column", "Family", unset, { half: true }),
-    column("parent_column", "Parent’s ID", unset, { half: true }),
-    field.ticks(
-      "text_columns",
-      "Text",
-      textsFirst.map((name) => [name, name]),
-      {
-        value: mapping.text_columns,
-        optional: true,
-        hint: "Several are joined. The other columns are kept as fields, to filter and sample by.",
-      },
-    ),
-    field.tick("skip_bad_rows", "Leave out bad rows and import the rest"),
+  return [
+    field.when(replace, (on) => !on, update),
+    field.when(update, Boolean, blanks),
+    field.when(update, (on) => !on, replace),
   ];
-  async function action(chosen, status) {
-    fill(faults);
-    await send({ ...declined, text_columns: [], ...chosen }, status);
-    refresh();
-  }
-  const onRefusal = (problem) => problem && fill(faults, faultList(problem));
-  fill(faults, faultList(trial));
-  return card(
-    "Check the columns",
-    "Nothing has been stored yet.",
-    counts && [importCounts(trial), importNotes(trial)],
-    faults,
-    form({ fields, submit: "Import the documents", action, onRefusal }),
-  );
 }
 
-/** The form that takes a file. It draws the check of the columns in `place`. */
-export function uploadForm(corpus, place) {
-  async function action({ file, texts, columns, unchecked, ...reading }, status) {
-    const options = { ...reading, columns: columns?.split(",").map((name) => name.trim()) };
-    const send = (more, at) =>
-      run(`/v1/corpora/${corpus.id}/imports`, multipart({ file, texts }, { ...options, ...more }), at);
-    const check = (trial) => {
-      fill(place, columnCheck(trial, send));
-      place.querySelector("select").focus({ preventScroll: true });
-      place.scrollIntoView({ block: "nearest" });
-    };
+function readingFields() {
+  const optional = { optional: true, half: true, placeholder: "Automatic" };
+  return [
+    field.text("sheet", "Sheet", optional),
+    field.count("header_row", "Header row", optional),
+    field.text("encoding", "Encoding", optional),
+    field.text("name_encoding", "Encoding of ZIP names", optional),
+    field.text("separator", "Separator", optional),
+    field.text("quote", "Quote mark", optional),
+    field.text("load_file", "Load file in a ZIP", { ...optional, half: false }),
+    field.text("columns", "Column names", {
+      optional: true,
+      hint: "For a file with no header, with commas between.",
+    }),
+    field.tick("text_is_path", "The text column holds paths"),
+    field.tick("allow_text_ids", "Accept IDs that read like sentences"),
+    field.tick("unchecked", "Skip the check, which saves sending a large file again"),
+  ];
+}
+
+/** The form that takes a file. It draws the check in `place`. `latest` is the corpus's last import or trial. */
+export function uploadForm(corpus, place, latest) {
+  const key = `check ${corpus.id}`;
+  const send = async ({ choosers, options }, more, status) =>
+    run(`/v1/corpora/${corpus.id}/imports`, await withFiles(choosers, { ...options, ...more }), status);
+
+  function discard() {
+    waiting.delete(corpus.id);
+    keep(key);
     fill(place);
+  }
+
+  function lost(reason) {
+    discard();
+    fill(place, notice("caution", `${reason} Nothing was stored. Choose the file again.`));
+  }
+
+  function show(upload) {
+    const steps = {
+      discard,
+      check: (changes, status) => check({ ...upload, options: { ...upload.options, ...changes } }, status),
+      store: (more, status) =>
+        send(upload, more, status)
+          .then(discard)
+          .then(() => refresh()),
+      onRefusal: (problem) =>
+        problem?.code === "file-changed" && lost(`${upload.filename} has changed since its check.`),
+    };
+    fill(place, columnCheck(upload, steps));
+  }
+
+  async function check({ choosers, options, filename }, status) {
+    const before = waiting.get(corpus.id);
+    const upload = { corpus, choosers, options, filename, after: before?.trial?.id ?? latest?.id };
+    waiting.set(corpus.id, upload);
+    keep(key, filename);
     try {
-      if (unchecked) await send({}, status).then(() => refresh());
-      else check(await send({ dry_run: true, skip_bad_rows: true }, status));
+      upload.trial = await send(upload, { dry_run: true, skip_bad_rows: true }, status);
     } catch (problem) {
-      if (problem.columns) check(problem);
-      if (!texts && problem.detail?.includes("holds paths to text files")) problem.errors = [TEXTS_NEEDED];
+      if (before) waiting.set(corpus.id, before);
+      else if (problem.columns) show(Object.assign(upload, { trial: problem }));
+      else discard();
       throw problem;
     }
+    show(upload);
+    place.querySelector("select").focus({ preventScroll: true });
+    place.scrollIntoView({ block: "nearest" });
   }
-  const optional = { optional: true, half: true, placeholder: "Automatic" };
-  const upload = form({
-    fields: [
-      field.file("file", "Load file", {
-        hint: "DAT, CSV, Excel, JSON Lines or Parquet, or a ZIP of emails or text files.",
-      }),
-      field.file("texts", "ZIP of text files", {
-        optional: true,
-        hint: "Only if the load file holds paths in place of text.",
-      }),
-      corpus.document_count > 0 && field.tick(REPLACE.name, REPLACE.label),
-    ],
-    more: [
-      field.text("sheet", "Sheet", optional),
-      field.count("header_row", "Header row", optional),
-      field.text("encoding", "Encoding", optional),
-      field.text("load_file", "Load file in a ZIP", optional),
-      field.text("columns", "Column names", {
-        optional: true,
-        hint: "For a file with no header, with commas between.",
-      }),
-      field.tick("unchecked", "Skip the check of the columns, which saves sending a large file twice"),
-    ],
+
+  const choosers = [
+    field.file("file", "Load file", {
+      hint: "DAT, CSV, Excel, JSON Lines or Parquet; mail; or a ZIP of mail or text files.",
+    }),
+    field.file("texts", "ZIP of text files", {
+      optional: true,
+      hint: "Only if the load file holds paths in place of text.",
+    }),
+  ];
+  function action({ file, texts: _, columns, unchecked, ...reading }, status) {
+    const options = { ...reading, columns: columns?.split(",").map((name) => name.trim()) };
+    discard();
+    if (unchecked) return send({ choosers, options }, {}, status).then(() => refresh());
+    return check({ choosers, options, filename: file.name }, status);
+  }
+  const asking = form({
+    fields: [choosers, corpus.document_count > 0 && correctionFields()],
+    more: readingFields(),
     submit: "Upload",
     action,
   });
   // The check on show is of the file as it was.
-  upload.addEventListener("input", () => fill(place));
-  return upload;
+  asking.addEventListener("input", discard);
+
+  const left = waiting.get(corpus.id);
+  // Its trial may have ended while another page was on show.
+  if (left && latest?.dry_run && latest.id !== left.after && latest.filename === left.filename)
+    left.trial ??= latest;
+  if (left?.trial) show(left);
+  else if (!left && recall(key)) lost(`The page was reloaded during the check of ${recall(key)}.`);
+  return asking;
 }

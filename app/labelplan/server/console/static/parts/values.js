@@ -84,3 +84,11 @@ export function withPopulation({ where_field, where_values, ...values }, exclusi
     population: { ...exclusions, where: where_field ? { [where_field]: where_values } : {} },
   };
 }
+
+/** Shows the fields of `fieldAndValues` only while `test` holds for `source`. Hiding them clears the choice. */
+export function shownWhen(source, test, fields) {
+  const [choice] = fields;
+  field.when(source, test, choice);
+  source.control.addEventListener("change", () => choice.node.hidden && choice.restore(""));
+  return fields;
+}

@@ -1,7 +1,11 @@
-// A validation's design and standing, in the console's words.
+// A claim's terms and standing, in the console's words.
 
-import { badge } from "../ui/blocks.js";
+import { withQuery } from "../ui/api.js";
+import { badge, notice } from "../ui/blocks.js";
+import { h } from "../ui/dom.js";
+import * as field from "../ui/fields.js";
 import * as format from "../ui/format.js";
+import { labelled } from "../ui/messages.js";
 
 export const DESIGNS = [
   ["two_sided", "Both sides", "Produced and discarded documents mixed. The usual choice."],
@@ -21,9 +25,44 @@ export function statusBadge({ status, outcome, stale }) {
 }
 
 /** Rounded down, but never below a target that it reaches. */
-export function recallBound({ recall, target_recall }) {
-  const shown = format.percent(recall.low, "floor");
-  return recall.reaches_target && parseFloat(shown) / 100 < target_recall
-    ? format.level(target_recall)
-    : shown;
+export function lowerLimit(low, target, reaches = low >= target) {
+  const shown = format.percent(low, "floor");
+  return reaches && parseFloat(shown) / 100 < target ? format.level(target) : shown;
+}
+
+export const recallBound = ({ recall, target_recall }) =>
+  lowerLimit(recall.low, target_recall, recall.reaches_target);
+
+/** The fields that a proof and a validation share beyond recall, starting from `terms`. */
+export function strictTerms({ target_precision, sensitivity = 1, second_look } = {}) {
+  const rate = (name, label, value, options) =>
+    field.rate(name, label, { value: value && format.level(value), optional: true, least: 0.1, ...options });
+  return {
+    precision: rate("target_precision", "Precision target", target_precision, {
+      placeholder: "None",
+      hint: "The share of the production that must be relevant.",
+    }),
+    sensitivity: rate("sensitivity", "Misses that the reader recognises", sensitivity < 1 && sensitivity, {
+      most: 1,
+      placeholder: "All",
+      hint: "The claim then assumes no more than this, and takes more labels.",
+    }),
+    secondLook: field.tick("second_look", "Each error found gets a second look", { value: second_look }),
+  };
+}
+
+export const cautionsOf = ({ cautions }) =>
+  cautions.length > 0 &&
+  notice(
+    "caution",
+    cautions.map((caution) => h("p", labelled(caution))),
+  );
+
+/** Where a validation lists the documents to read next, and whether they are read for a second time. */
+export function awaited({ ids_url, progress, size, labeled, awaiting_second_look }) {
+  if (awaiting_second_look > 0 && (progress || labeled === size))
+    return { idsPath: withQuery(ids_url, { second_look: true }), final: true };
+  // A sequential draw is the whole pile, of which only the start is wanted.
+  const limit = progress && Math.max(1, (progress.needed ?? size) - progress.prefix);
+  return { idsPath: withQuery(ids_url, { unlabeled: true, limit }), final: false };
 }

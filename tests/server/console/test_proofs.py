@@ -1,0 +1,79 @@
+from playwright.sync_api import expect
+
+from tests.support.documents import documents
+
+
+def test_example_goes_from_nothing_to_a_proved_claim(console):
+    console.press("Load the example corpus")
+    console.follow("Open the review “Price fixing”")
+    console.press("Start the proof")
+    console.shows("Likely cost to finish$")
+    console.press("Run the example to its proof")
+    expect(console.main).to_contain_text("80% recall is proved", timeout=300_000)
+
+    proof = console.api.ok("GET", f"/v1/reviews/{console.record()['id']}/proof")
+    console.shows(proof["statement"])
+    shown = console.figure("Recall proved").inner_text()
+    assert 0 <= 100 * proof["recall"]["low"] - float(shown.removesuffix("%")) < 0.1
+    assert console.read_chart("Recall proved by", "End").endswith(shown)
+    console.shows("Simulated B")
+    console.shows("Sales director")
+    console.assert_usable()
+    expect(console.open_tab("Open the report").locator("body")).to_contain_text("Sales director")
+
+
+def test_random_round_is_read_blind_by_keyboard_and_sent_as_final(console):
+    mail = [each | {"Tag": "Not Responsive"} for each in documents(200)]
+    answers = {each["id"]: each["topic"] == "safety" for each in mail}
+    review = console.api.review(console.api.corpus(mail))
+    url = f"/v1/reviews/{review}"
+    console.api.label(review, answers)
+    console.api.ok("PUT", f"{url}/proof", json={"target_recall": 0.6})
+    while (batch := console.api.run(f"{url}/batches", json={"goal": "prove"}))["parameters"][
+        "step"
+    ] != "round":
+        ids = console.api.ok("GET", batch["ids_url"])["ids"]
+        console.api.label(review, {each: answers[each] for each in ids}, final=True)
+    first, second, *rest = console.api.ok("GET", batch["ids_url"])["ids"]
+
+    def read(document, key):
+        expect(console.main.locator(".sheet:has(.document-text) h2")).to_have_text(document)
+        console.page.keyboard.press(key)
+
+    console.open(f"/reviews/{review}")
+    console.shows(f"{len(rest) + 2} documents for the final reader")
+    console.follow("Read it here")
+    read(first, "u")
+    read(second, "ArrowLeft")
+    console.shows("topic")
+    expect(console.main).not_to_contain_text("Not Responsive")
+    read(first, "r")
+    console.assert_usable()
+    console.page.go_back()
+    console.follow("Read it here")
+    read(second, "n")
+    console.fill({"Your name": "Counsel"})
+    console.press("Send the coding")
+    console.shows("These labels are final")
+    console.press("Record the coding")
+    console.shows(f"0 of {len(rest)} coded")
+    labels = console.api.ok("GET", f"{url}/labels?reviewer=Counsel&final=true")["items"]
+    assert {each["id"]: each["value"] for each in labels} == {first: "positive", second: "negative"}
+
+
+def test_scope_shows_what_would_leave_before_it_changes(console):
+    mail = documents(50)
+    review = console.api.review(console.api.corpus(mail))
+    safety = [each["id"] for each in mail if each["topic"] == "safety"]
+    console.api.label(review, dict.fromkeys(safety[:3], True))
+    console.open(f"/reviews/{review}")
+    console.press("Change the scope")
+    console.field("By the field").select_option("topic")
+    console.field(f"safety ({len(safety)})").check()
+    console.fill({"Reason": "Order 7"})
+    console.press("See what would change")
+    console.shows(f"Documents{50 - len(safety)}, from 50Coded relevant, and leaving3")
+    assert console.record()["population"] == {}
+    console.press("Change it on the record")
+    console.shows("Coverstopic: not safety")
+    assert console.record()["population"] == {"exclude_where": {"topic": ["safety"]}}
