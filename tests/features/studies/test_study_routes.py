@@ -166,7 +166,7 @@ def test_what_cannot_work_is_refused_at_once(sqlite_api, monkeypatch):
         ({"label_field": "Responsive"}, "has no field"),
         ({"positive_values": ["prices"]}, "no document has the value"),
         ({"negative_values": ["Pricing"]}, "Keep it in one list"),
-        ({"label_field": "hot", "positive_values": ["yes"]}, "If a blank means negative"),
+        ({"label_field": "hot", "positive_values": ["yes"]}, "If a blank means not relevant"),
         ({"population": {"ids": []}}, "0 positive and 0 negative"),
         ({"budgets": [25]}, "24 training documents"),
         ({"methods": ["random"]}, "always runs"),
