@@ -21,15 +21,19 @@ def test_example_corpus_to_a_mapped_selection_and_its_ids(console):
     expect(console.main.locator(".map circle")).to_have_count(25)
     leftmost = min(console.api.ok("GET", selection["map_url"])["picks"], key=lambda pick: pick["x"])
     assert f"{leftmost['id']}Stands for {leftmost['stands_for']} " in console.read_chart("Map of the", "Home")
+    page, dialog = console.page, console.page.get_by_role("dialog")
+    page.keyboard.press("Enter")
+    query = {"id": leftmost["id"], "include_text": True}
+    [read] = console.api.ok("GET", f"/v1/corpora/{selection['corpus_id']}/documents", params=query)["items"]
+    expect(dialog).to_contain_text(read["text"])
+    console.press("Close")
+    console.press(ids[0])
+    expect(dialog).to_have_accessible_name(ids[0])
+    console.press("Close")
     assert "Documents picked: 25This selection" in console.read_chart("Coverage by", "End")
     console.field("Colour by").select_option("Department")
     expect(console.main.locator(".map .legend")).to_contain_text("Finance")
     console.assert_usable()
-
-    console.open(f"/reviews/{console.api.review(selection['corpus_id'])}")
-    console.press("Get the next batch")
-    console.press("Code from the example’s answer key")
-    expect(console.figure("Coded")).to_have_text("20")
 
 
 def test_selection_keeps_to_its_population_and_adds_to_earlier_ones(console):

@@ -26,8 +26,8 @@ function groupsByValue(documents) {
   return rest.length ? [...named, ["Other", "quiet", rest]] : named;
 }
 
-/** `picks` and `documents` are as the API's map gives them, coloured by `field` if there is one. */
-export function corpusMap({ picks, documents }, field) {
+/** The API's map, coloured by `field` if there is one. Choosing a point calls `open` with its ID. */
+export function corpusMap({ picks, documents }, field, open) {
   const groups = field ? groupsByValue(documents) : [["Documents", 0, documents]];
   const pickTone = field ? 7 : 1;
   const all = [...picks, ...documents];
@@ -56,28 +56,29 @@ export function corpusMap({ picks, documents }, field) {
         "stroke-width": grain,
         d: some.map((each) => `M${place(each)}h0`).join(""),
       });
-    const dot = (pick, grown = 0) => {
-      const [cx, cy] = place(pick);
-      return svg(`circle.dot.tone-${pickTone}`, {
-        cx,
-        cy,
-        r: grown + Math.max(smallest, largest * Math.sqrt(pick.stands_for / most)),
-      });
+    const radius = ({ stands_for = 0 }) => Math.max(smallest, largest * Math.sqrt(stands_for / most));
+    const dot = (point, grown = 0) => {
+      const [cx, cy] = place(point);
+      return svg(`circle.dot.tone-${pickTone}`, { cx, cy, r: grown + radius(point) });
     };
     const spokes = (pick) =>
       (members.get(pick.id) ?? []).map((each) => `M${place(pick)}L${place(each)}`).join("");
-    const stop = (pick) => ({
-      x: place(pick)[0],
-      y: place(pick)[1],
-      lines: () => [
-        pick.id,
-        `Stands for ${format.documents(pick.stands_for)}`,
-        ...(field ? [`${field}: ${pick.value || "blank"}`] : []),
-      ],
-      marks: () => [svg(`path.spokes.tone-${pickTone}`, { d: spokes(pick) }), dot(pick, 2)],
+    const stop = (point) => ({
+      id: point.id,
+      x: place(point)[0],
+      y: place(point)[1],
+      radius: radius(point),
+      lines: () =>
+        [
+          point.id,
+          point.stands_for !== undefined && `Stands for ${format.documents(point.stands_for)}`,
+          point.pick && `Nearest pick: ${point.pick}`,
+          field && `${field}: ${point.value || "blank"}`,
+        ].filter(Boolean),
+      marks: () => [svg(`path.spokes.tone-${pickTone}`, { d: spokes(point) }), dot(point, 2)],
     });
     const marks = [groups.map(([, tone, some]) => cloud(some, tone)), picks.map((pick) => dot(pick))];
-    return { marks, stops: picks.map(stop).sort((a, b) => a.x - b.x) };
+    return { marks, stops: picks.map(stop).sort((a, b) => a.x - b.x), minor: documents.map(stop) };
   }
 
   const keys = [
@@ -87,6 +88,6 @@ export function corpusMap({ picks, documents }, field) {
   return h(
     "figure.chart.map",
     legend(keys),
-    plot("Map of the corpus and the picks", "min(25rem, 85vw)", draw),
+    plot("Map of the corpus and the picks", "min(25rem, 85vw)", draw, ({ id }) => open(id)),
   );
 }

@@ -2,6 +2,9 @@
 
 import { fill, h, svg } from "../ui/dom.js";
 
+// In pixels: how far from a stop a click still counts.
+const FINGER = 16;
+
 /** Entries are `[label, tone, shape]`, the shape one of line, dashed, band, column, dot or speck. */
 export function legend(entries) {
   const key = ([label, tone, shape]) => h("li", h(`span.key.${shape}.tone-${tone}`), label);
@@ -9,17 +12,16 @@ export function legend(entries) {
 }
 
 /**
- * `draw(width, height)` returns `{marks, stops}`. A stop, `{x, y?, lines, marks}`, is what the pointer or the
- * arrow keys can land on: its lines go in the tip, and its marks over the chart.
+ * `draw(width, height)` returns `{marks, stops, minor?}`. A stop, `{x, y?, radius?, lines, marks}`, is what the
+ * pointer or the arrow keys can land on: its lines go in the tip, and its marks over the chart. The keys pass over
+ * the `minor` ones. A click or Enter calls `open(stop)`.
  */
-export function plot(label, cssHeight, draw) {
+export function plot(label, cssHeight, draw, open) {
   const tip = h("div.tip", { role: "status" });
   const [canvas, overlay] = [svg("svg", { "aria-hidden": "true" }), svg("g")];
-  let [stops, current] = [[], -1];
+  let [stops, reachable, current] = [[], [], undefined];
 
-  function visit(index) {
-    current = index;
-    const stop = stops[index];
+  function show(stop) {
     fill(overlay, stop?.marks());
     fill(
       tip,
@@ -31,32 +33,48 @@ export function plot(label, cssHeight, draw) {
     tip.style.top = `${Math.max(0, (stop.y ?? 0) - tip.offsetHeight / 2)}px`;
   }
 
+  function visit(stop) {
+    current = stop;
+    show(stop);
+  }
+
+  /** Visits the stop that is nearest to the pointer, and tells whether the pointer is on it. */
   function point(event) {
     const box = frame.getBoundingClientRect();
     const [x, y] = [event.clientX - box.left, event.clientY - box.top];
-    const distances = stops.map((stop) => Math.hypot(stop.x - x, (stop.y ?? y) - y));
-    visit(distances.indexOf(Math.min(...distances)));
+    const gaps = reachable.map((stop) => Math.hypot(stop.x - x, (stop.y ?? y) - y) - (stop.radius ?? 0));
+    const least = Math.min(...gaps);
+    visit(reachable[gaps.indexOf(least)]);
+    const isOn = least < FINGER;
+    frame.classList.toggle("opens", Boolean(open) && isOn);
+    return isOn;
   }
 
   function onkeydown(event) {
-    const next = { ArrowRight: current + 1, ArrowLeft: current - 1, Home: 0, End: stops.length - 1 }[
-      event.key
-    ];
-    if (event.key === "Escape") visit(-1);
+    const at = stops.indexOf(current);
+    const next = { ArrowRight: at + 1, ArrowLeft: at - 1, Home: 0, End: stops.length - 1 }[event.key];
+    if (event.key === "Escape") visit();
+    if (event.key === "Enter" && current && open) {
+      // Or the same press would go on to the button that takes the focus.
+      event.preventDefault();
+      open(current);
+    }
     if (next === undefined) return;
     event.preventDefault();
-    visit(Math.max(0, Math.min(next, stops.length - 1)));
+    visit(stops[Math.max(0, Math.min(next, stops.length - 1))]);
   }
 
-  const leave = () => visit(-1);
+  // The keys go on from where they were, as after a document has been opened and closed.
+  const leave = () => show();
   const handlers = {
     onpointermove: point,
     onpointerdown: point,
+    onclick: (event) => point(event) && open?.(current),
     onmouseleave: leave,
     onblur: leave,
     onkeydown,
   };
-  const description = `${label}. The left and right arrow keys step through it.`;
+  const description = `${label}. The left and right arrow keys step through it${open ? ", and Enter opens a point" : ""}.`;
   const frame = h(
     "div.plot",
     { tabindex: 0, role: "group", "aria-label": description, ...handlers },
@@ -68,8 +86,8 @@ export function plot(label, cssHeight, draw) {
     const { clientWidth: width, clientHeight: height } = frame;
     if (!width) return;
     const drawn = draw(width, height);
-    stops = drawn.stops;
-    leave();
+    [stops, reachable] = [drawn.stops, [...drawn.stops, ...(drawn.minor ?? [])]];
+    visit();
     canvas.setAttribute("width", width);
     canvas.setAttribute("height", height);
     fill(canvas, drawn.marks, overlay);

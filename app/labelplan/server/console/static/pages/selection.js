@@ -1,5 +1,6 @@
 import { lineChart } from "../charts/lines.js";
 import { corpusMap } from "../charts/map.js";
+import { documentButton, openDocument } from "../parts/documents.js";
 import { idsButton } from "../parts/downloads.js";
 import { getCorpus, trail } from "../parts/frames.js";
 import { categories, getProfile, limitsOf } from "../parts/values.js";
@@ -27,9 +28,11 @@ async function byField(label, choices, draw) {
 }
 
 async function mapCard(selection, choices) {
-  const draw = async (name) => corpusMap(await get(withQuery(selection.map_url, { field: name })), name);
+  const open = (id) => openDocument(selection.corpus_id, id);
+  const draw = async (name) =>
+    corpusMap(await get(withQuery(selection.map_url, { field: name })), name, open);
   const body = await byField("Colour by", [["", "Nothing"], ...choices], draw);
-  return card("Map of the corpus", "Similar documents lie close together.", body);
+  return card("Map of the corpus", "Similar documents lie close together. Choose one to read it.", body);
 }
 
 async function spreadCard(selection, choices) {
@@ -47,6 +50,8 @@ async function spreadCard(selection, choices) {
     );
     return [
       capped(rows),
+      values.length < distinct_values &&
+        h("small", `The ${values.length} commonest of ${format.count(distinct_values)} values.`),
       values_without_pick > 0 &&
         h(
           "small",
@@ -79,12 +84,12 @@ function coverageCard({ coverage }) {
   );
 }
 
-function picksCard(picks) {
+function picksCard({ corpus_id }, picks) {
   const rows = table(
     picks.slice(0, LISTED_PICKS),
     ["Order", (_, at) => String(at + 1), "brief muted"],
-    ["Document", (pick) => pick.id],
-    picks[0].stands_for !== undefined && ["Stands for", (pick) => format.count(pick.stands_for), "number"],
+    ["Document", (pick) => documentButton(corpus_id, pick.id)],
+    picks[0]?.stands_for !== undefined && ["Stands for", (pick) => format.count(pick.stands_for), "number"],
   );
   return card(
     "The picks",
@@ -117,7 +122,7 @@ function headline(selection, explanation) {
 
 function record(selection) {
   const { population, already_labeled } = selection.parameters;
-  const earlier = already_labeled?.length ?? already_labeled;
+  const earlier = already_labeled?.length;
   return facts(
     ["Limited to", limitsOf(population).map((limit) => h("div", limit))],
     ["Adds to", earlier > 0 && `${format.plural(earlier, "earlier document")}, with no repeats`],
@@ -160,7 +165,7 @@ export default async function selectionPage(id) {
       ),
     split(
       [headline(selection, explanation), map, explanation && coverageCard(explanation), spread],
-      [picksCard(picks), card("How it was made", null, record(selection))],
+      [picksCard(selection, picks), card("How it was made", null, record(selection))],
     ),
   ];
 }
