@@ -1,7 +1,7 @@
 // What the calculators' forms share.
 //
-// A calculator is `{title, note, fields(), example, request(values)?, show(answer, request), counts(request)?,
-// approximation(answer, request)?}`. `counts` is the sentence that gives the statement its counts.
+// A calculator is `{title, note, fields(), example, request(values)?, show(answer, request, currency),
+// counts(request, answer)?, approximation(answer, request)?}`. `counts` is the sentence that gives the statement its counts.
 
 import { post } from "../ui/api.js";
 import * as field from "../ui/fields.js";

@@ -9,21 +9,23 @@ import { grid } from "../ui/grid.js";
 import { ask, count, rate, sum, WALD_FAILS } from "./common.js";
 
 const times = (value) => `${format.decimal(value)}×`;
-const money = moneyIn("");
 
 // The statement speaks of the top three bands in ten.
 const topOf = (bands) => Math.ceil((3 * bands.length) / 10);
 
-function tiersTable({ tiers, unread }) {
+const bandList = (names) =>
+  names.length ? `${names.length > 1 ? "Bands" : "Band"} ${names.join(", ")}` : "No band";
+
+function tiersTable({ tiers, unread }, money) {
   return [
     table(
       tiers,
-      ["Tier", (tier) => noted(tier.name, tier.bins.length ? `Bands ${tier.bins.join(", ")}` : "No band")],
+      ["Tier", (tier) => noted(tier.name, bandList(tier.bins))],
       ["Documents", (tier) => format.count(tier.documents), "number"],
       ["Hours", (tier) => format.amount(tier.hours), "number optional"],
       ["Cost", (tier) => money(tier.cost), "number"],
     ),
-    unread.length > 0 && h("small", `Nobody reads bands ${unread.join(", ")}.`),
+    unread.length > 0 && h("small", `Left unread: ${bandList(unread)}.`),
   ];
 }
 
@@ -55,15 +57,16 @@ export const lift = {
     ];
   },
   example: {
-    bins: [171, 54, 12, 7, 6].map((hits) => ["", "1,000", String(hits)]),
+    bins: [98, 73, 42, 12, 7, 5, 4, 3, 4, 2].map((hits, at) => [String(at + 1), "500", String(hits)]),
     tiers: [
-      ["Expert", "300", "45", "97%", "10,000"],
-      ["First pass", "60", "45", "80%", ""],
+      ["Expert", "$300", "45", "97%", "10,000"],
+      ["First pass", "$60", "45", "80%", ""],
     ],
     population: "50,000",
     target_recall: "80%",
   },
-  show({ bins, assignment }) {
+  show({ bins, assignment }, _, currency) {
+    const money = moneyIn(currency);
     const { gain, depth } = bins[topOf(bins) - 1];
     return {
       figures: [
@@ -90,7 +93,7 @@ export const lift = {
             "number",
           ],
         ),
-        assignment && tiersTable(assignment),
+        assignment && tiersTable(assignment, money),
       ],
     };
   },
@@ -138,9 +141,23 @@ export const learningCurve = {
       ["Do more labels help?", VERDICTS[verdict]],
       ["Gain from doubling", score(gain.estimate), format.limits(gain, 3)],
       ["Best score in reach", score(ceiling.estimate), format.limits(ceiling, 3)],
-      needed && ["Labels needed", needed.estimate ? format.count(needed.estimate) : "Out of reach"],
+      needed && [
+        "Labels needed",
+        needed.estimate ? format.count(needed.estimate) : "Out of reach",
+        needed.low &&
+          `${format.count(needed.low)} ${needed.high ? `to ${format.count(needed.high)}` : "or more"}`,
+      ],
     ],
   }),
   counts: ({ points }) =>
     `The scores were ${points.map((point) => `${format.exact(point.score)} with ${format.plural(point.size, "label")}`).join("; ")}.`,
+  approximation(_, { points }) {
+    const sizes = [...Map.groupBy(points, (point) => point.size)].sort(([one], [other]) => one - other);
+    const [before, last] = sizes.slice(-2).map(([size, runs]) => [size, sum(runs, "score") / runs.length]);
+    return {
+      title: "Gain by a straight line",
+      value: score((last[1] - before[1]) / Math.log2(last[0] / before[0])),
+      why: "It takes the next doubling to add as much as the last one did. Learning curves flatten, so it tends to promise too much.",
+    };
+  },
 };

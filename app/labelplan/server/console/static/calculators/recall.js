@@ -148,6 +148,7 @@ export const stopping = {
         remaining !== null && [
           method === "qbcb" ? "Still to meet" : "Still to read",
           format.count(remaining),
+          method === "sequential" && "if none of them is relevant",
         ],
     ],
   }),

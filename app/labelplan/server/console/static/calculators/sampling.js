@@ -60,15 +60,20 @@ export const sampleSize = {
 };
 
 function richnessFigures(answer) {
-  const span = { low: answer.count_low, high: answer.count_high };
+  const [low, high] = [answer.count_low, answer.count_high];
+  const counts = () =>
+    ({
+      two: format.span({ low, high }, format.count),
+      lower: `At least ${format.count(low)}`,
+      upper: `At most ${format.count(high)}`,
+    })[answer.sides];
   return [
     [
       "Richness",
       format.sentence(limits(answer, answer.sides)),
       `Estimate ${format.percent(answer.estimate)}`,
     ],
-    answer.count_low !== null &&
-      answer.sides === "two" && ["Relevant documents", format.span(span, format.count)],
+    low !== null && ["Relevant documents", counts()],
   ];
 }
 
@@ -127,7 +132,7 @@ export const allocation = {
     size: "400",
   },
   request: ({ given, ...values }) => values,
-  show: (answer, { strata }) => ({
+  show: (answer, { strata }, currency) => ({
     figures: [
       ["Documents to sample", format.count(answer.size)],
       [
@@ -141,7 +146,11 @@ export const allocation = {
       ["Stratum", (each) => each.name],
       ["Documents", (_, at) => format.count(strata[at].population), "number"],
       ["To sample", (each) => format.count(each.size), "number"],
-      strata.some((each) => each.cost) && ["Cost", (each) => format.fixed(each.cost, 2), "number"],
+      strata.some((each) => each.cost) && [
+        "Cost",
+        (each) => format.priced(currency, format.fixed(each.cost, 2)),
+        "number",
+      ],
     ),
   }),
   counts({ strata }, answer) {

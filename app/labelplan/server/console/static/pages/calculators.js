@@ -22,6 +22,7 @@ const CALCULATORS = new Map([
   ["lift", lift],
   ["learning-curve", learningCurve],
 ]);
+const [FIRST] = CALCULATORS.keys();
 const SIDES = { two: "Two-sided", lower: "A one-sided lower limit", upper: "A one-sided upper limit" };
 const GUARANTEES = {
   exact: "exact",
@@ -40,10 +41,10 @@ async function approximationCard(calculator, answer, request) {
   }
 }
 
-async function answerOf(name, calculator, values) {
+async function answerOf(name, calculator, values, currency = "") {
   const request = calculator.request?.(values) ?? values;
   const answer = await ask(name, request);
-  const shown = calculator.show(answer, request);
+  const shown = calculator.show(answer, request, currency);
   const kind = `${SIDES[answer.sides]}, at ${format.level(answer.confidence)} confidence; ${GUARANTEES[answer.guarantee]}.`;
   const sentence = [calculator.counts?.(request, answer), answer.statement].filter(Boolean).join(" ");
   return card(
@@ -58,8 +59,10 @@ async function answerOf(name, calculator, values) {
 }
 
 function menu(chosen) {
+  // One address for each, since what is typed is kept by address.
+  const pathOf = (name) => (name === FIRST ? "/calculators" : `/calculators?name=${name}`);
   const entry = ([name, { title }]) =>
-    Object.assign(link(`/calculators?name=${name}`, title), { ariaCurrent: name === chosen ? "page" : null });
+    Object.assign(link(pathOf(name), title), { ariaCurrent: name === chosen ? "page" : null });
   return h(
     "nav.tabs.wrapped",
     { "aria-label": "Calculators" },
@@ -68,18 +71,19 @@ function menu(chosen) {
   );
 }
 
-export default async function calculators(_, { name = "sample-size" }) {
+export default async function calculators(_, { name = FIRST }) {
   const calculator = CALCULATORS.get(name);
   if (!calculator) throw new Problem({ status: 404 });
+  const fields = [calculator.fields(), field.confidence()];
   const body = await question({
     title: calculator.title,
     note: calculator.note,
-    fields: [calculator.fields(), field.confidence()],
+    fields,
     submit: "Calculate",
     name,
     invitation: ["No answer yet", "Type your counts, or see how it works on invented ones."],
     example: calculator.example,
-    answer: (values) => answerOf(name, calculator, values),
+    answer: (values) => answerOf(name, calculator, values, field.currencyIn(fields)),
   });
   body.classList.add("even");
   const note = "Answers from counts alone, each with a sentence that can go in a letter.";

@@ -1,10 +1,8 @@
 // What review costs: the fields that the planner and the forecast share, and the table of stages.
 
-import { Problem } from "../ui/api.js";
 import { noted, table } from "../ui/blocks.js";
 import * as field from "../ui/fields.js";
 import * as format from "../ui/format.js";
-import { currencyOf } from "../ui/numbers.js";
 
 const USUAL = { hourly_rate: 60, currency: "$", documents_per_hour: 45, reviewers: 5 };
 
@@ -43,13 +41,6 @@ export function rateFields(given = USUAL) {
     hint: "To see what it buys.",
   });
 
-  function currency() {
-    const shown = [...prices, ...expert, budget].filter(({ node }) => !node.hidden);
-    const symbols = new Set(shown.map(({ control }) => currencyOf(control.value)).filter(Boolean));
-    if (symbols.size > 1) throw new Problem({ detail: "Give all amounts in the same currency." });
-    return [...symbols][0] ?? given.currency;
-  }
-
   return {
     main: [
       per,
@@ -65,7 +56,7 @@ export function rateFields(given = USUAL) {
 
     /** The form's values as the API takes them. */
     request({ per: unit, document_rate, expert_document_rate, ...values }) {
-      values.currency = currency();
+      values.currency = field.currencyIn(prices, expert, budget) ?? given.currency;
       if (unit === "hour") return values;
       const hourly = (each) => each && each * values.documents_per_hour;
       const rates = { hourly_rate: hourly(document_rate), expert_hourly_rate: hourly(expert_document_rate) };

@@ -1,7 +1,8 @@
 // Form fields. Each has a `name` as in the API, a `node`, `read()` and `complain(message)`.
 // One with `state()` and `restore(state)` is kept over a reload.
 
-import { fill, h } from "./dom.js";
+import { Problem } from "./api.js";
+import { fill, h, nodes } from "./dom.js";
 import * as format from "./format.js";
 import { currencyOf, Mistyped, readCount, readCounts, readMoney, readNumber, readRate } from "./numbers.js";
 
@@ -59,8 +60,23 @@ export const counts = (name, label, options = {}) =>
 export const number = (name, label, options = {}) => typed(name, label, options, readNumber, plain);
 
 export const price = (currency, value) => format.priced(currency, plain(value).replace(/\.\d$/, "$&0"));
-export const money = (name, label, options = {}) =>
-  typed(name, label, options, readMoney, (value, entry) => price(currencyOf(entry) ?? "", value));
+
+export function money(name, label, options = {}) {
+  const made = typed(name, label, options, readMoney, (value, entry) =>
+    price(currencyOf(entry) ?? "", value),
+  );
+  made.control.classList.add("money");
+  return made;
+}
+
+/** The currency that is typed in the amounts of these fields, if any is. */
+export function currencyIn(...fields) {
+  const shown = nodes(fields).filter(({ node }) => !node.hidden);
+  const inputs = shown.flatMap(({ node }) => [...node.querySelectorAll(".money")]);
+  const symbols = new Set(inputs.map(({ value }) => currencyOf(value)).filter(Boolean));
+  if (symbols.size > 1) throw new Problem({ detail: "Give all amounts in the same currency." });
+  return [...symbols][0];
+}
 
 export function rate(name, label, { least = 0.01, most = 0.9999, ...options } = {}) {
   // Both 0.95% and 95% fit few fields, which is what lets a bare 0.95 be read.

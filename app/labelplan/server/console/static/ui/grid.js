@@ -6,6 +6,16 @@ import { Mistyped } from "./numbers.js";
 
 const MOST_ROWS = 2000;
 
+const hasHeadings = (cells) => cells.some(Boolean) && !cells.some((cell) => /^\P{L}*\d/u.test(cell));
+
+/** Whether the last row has no name of its own and holds, in two columns or more, the sums of those above. */
+function endsInSums(rows) {
+  const [last, above] = [rows.at(-1), rows.slice(0, -1)];
+  const isSum = ([name, value]) => value > 0 && value === above.reduce((sum, row) => sum + row[name], 0);
+  const isUnnamed = /^(all|overall|sum|totals?\b.*)?$/i.test(last.name ?? "");
+  return above.length > 1 && isUnnamed && Object.entries(last).filter(isSum).length > 1;
+}
+
 /** The cells of a spreadsheet's clipboard, less empty rows, a title and a row of totals. */
 function cellsOf(text) {
   const unquoted = (cell) => cell.trim().replace(/^"(.*)"$/, (_, inner) => inner.replaceAll('""', '"'));
@@ -48,11 +58,15 @@ export function grid(name, label, makeRow, { rows: least = 3, optional, hint } =
       for (const [left, text] of line.entries()) rows[top][left]?.restore(text);
   }
 
-  /** For each pasted column, the one that it fills: by its heading if all are ours, or else in order. */
+  /** For each pasted column, the one that it fills: by its heading if that is ours, or else in order. */
   function destinations(first, left) {
     const titled = (text) =>
       columns.findIndex((column) => [column.label.toLowerCase(), column.name].includes(text.toLowerCase()));
-    return first.every((text) => titled(text) >= 0) ? first.map(titled) : first.map((_, at) => left + at);
+    const known = hasHeadings(first) ? first.map(titled) : first.map(() => -1);
+    const free = Array.from({ length: columns.length + first.length }, (_, at) => left + at).filter(
+      (place) => !known.includes(place),
+    );
+    return known.map((place, at) => (place >= 0 && known.indexOf(place) === at ? place : free.shift()));
   }
 
   function paste(event, top, left) {
@@ -71,10 +85,9 @@ export function grid(name, label, makeRow, { rows: least = 3, optional, hint } =
         `Those cells do not fit. Paste these columns: ${columns.map((each) => each.label).join(", ")}.`,
       );
     const numeric = pasted[0].filter((_, at) => columns[places[at]]?.name !== "name");
-    const hasHeadings = numeric.some(Boolean) && !numeric.some((cell) => /^\P{L}*\d/u.test(cell));
     // A whole table takes the place of the old one, or the old one's last rows would stay in the answer.
     const texts = top === 0 && left === 0 && places.length > 1 ? [] : state();
-    pasted.slice(hasHeadings ? 1 : 0).forEach((line, at) => {
+    pasted.slice(hasHeadings(numeric) ? 1 : 0).forEach((line, at) => {
       texts[top + at] ??= columns.map(() => "");
       for (const [from, place] of places.entries()) texts[top + at][place] = line[from] ?? "";
     });
@@ -98,7 +111,12 @@ export function grid(name, label, makeRow, { rows: least = 3, optional, hint } =
     readRows = [...rows.keys()].filter((top) => rows[top].some((cell) => cell.state().trim()));
     if (!readRows.length && !optional) throw new Mistyped("Fill in a row, or paste some.");
     const values = readRows.map((top) => Object.fromEntries(rows[top].map((cell) => readCell(cell, top))));
-    return values.length ? values : undefined;
+    if (!values.length) return undefined;
+    if (columns[0].name === "name" && endsInSums(values))
+      throw new Mistyped(
+        `Row ${readRows.at(-1) + 1} is the sum of those above. Empty it if it holds totals, or else name it.`,
+      );
+    return values;
   }
 
   /** The row and column that the API's path names. */
