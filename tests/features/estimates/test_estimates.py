@@ -143,7 +143,7 @@ def test_cautions_name_each_way_in_which_a_result_could_have_been_chosen(api):
 
     third, _ = api.sample(corpus, size=30, extends=second["id"])
     assert "only 90% confidence" in estimate(api, review, third)["cautions"][0]
-    assert third["id"] in estimate(api, review, first)["cautions"][0]
+    assert f"enlarged since, to {third['size']} documents" in estimate(api, review, first)["cautions"][0]
     chosen, _ = api.sample(corpus, size=10, seed=1)
     seed, rivals = estimate(api, review, chosen)["cautions"]
     assert "chose the seed" in seed and "same documents: 1." in rivals

@@ -140,7 +140,10 @@ def page(driver):
 
 @pytest.fixture
 def firefox(driver, sqlite_api):
-    """Signed in, in the system's Firefox. This channel drives it by WebDriver BiDi, so it needs no patch."""
+    """Signed in, in the system's Firefox. This channel drives it by WebDriver BiDi, so it needs no patch.
+
+    Playwright is pinned to suit it: 1.66 sends a command that Firefox 153 does not know.
+    """
     program = need(shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox")
     with driver.firefox.launch(
         channel="moz-firefox", executable_path=program, firefox_user_prefs=_QUIET_FIREFOX

@@ -19,7 +19,7 @@ def test_every_calculator_starts_empty_and_answers_its_example(console):
         console.press("Fill in an example")
         expect(console.main.locator(".statement")).to_be_visible()
         assert "-sided" in console.main.inner_text()
-        assert console.main.locator(".beside").count() == (title not in ("Learning curve", "Budget"))
+        assert console.main.locator(".beside").count() == (title != "Budget")
         console.assert_usable()
 
 
@@ -29,6 +29,10 @@ def test_approximate_size_stands_beside_the_exact_one(console):
     console.press("Calculate")
     expect(console.figure("Documents to sample")).to_have_text("2,353")
     expect(console.figure("Normal approximation")).to_have_text("2,309")
+    console.press("Clear")
+    console.page.reload()
+    console.shows("No answer yet")
+    expect(console.field("Documents")).to_have_value("")
 
 
 def test_pasted_table_replaces_the_example_and_the_copied_sentence_has_its_counts(console):
@@ -37,7 +41,7 @@ def test_pasted_table_replaces_the_example_and_the_copied_sentence_has_its_count
     console.press("Fill in an example")
     console.shows("Operations")
     sheet = (
-        "Sample of May\t\t\t\r\nStratum\tSampled\tDocuments\tRelevant in sample\r\n"
+        "Sample of May\t\t\t\r\nDepartment\tSampled\tDocuments\tResponsive\r\n"
         "Finance\t250\t1,000\t25\r\n\t\t\t\r\nLegal\t2 250\t9,000\t112\r\nTotal\t2,500\t10,000\t137\r\n"
     )
     console.paste("Stratum, row 1 of Strata", sheet)
@@ -60,6 +64,9 @@ def test_impossible_counts_are_marked_in_the_consoles_words(console):
     expect(console.main.locator("fieldset .fault:visible")).to_have_text(
         "Row 2: A sample of 10 cannot hold 20 relevant documents."
     )
+    console.paste("Stratum, row 1 of Discard pile", "A\t1000\t100\t1\nB\t500\t50\t0\n\t1500\t150\t1")
+    console.press("Calculate")
+    console.shows("Row 3 is the sum of those above")
     console.open("/calculators?name=interval")
     console.fill({"Documents": "50", "Sampled": "100", "Relevant in sample": "1"})
     console.press("Calculate")

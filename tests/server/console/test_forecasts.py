@@ -16,7 +16,7 @@ def test_forecast_shows_the_apis_figures_in_the_currency_typed(console, corpus):
     review = console.api.review(corpus)
     console.open(f"/reviews/{review}/forecast")
     console.press("Make a forecast")
-    expect(console.main.locator("form .notice")).to_contain_text("on the Samples tab")
+    expect(console.main.locator("form .notice")).to_contain_text("Samples tab")
 
     _, sampled = console.api.sample(corpus, size=60, seed=1)
     read = {*sampled, *(each["id"] for each in MAIL[:70])}
@@ -39,6 +39,10 @@ def test_forecast_shows_the_apis_figures_in_the_currency_typed(console, corpus):
     assert "Forecast: " in console.read_chart("Relevant found by", "End")
     assert "AUC on the sample" in console.read_chart("AUC by", "End")
     console.assert_usable()
+    expect(console.main).not_to_contain_text("The form has changed")
+    console.fill({"Reviewers": "1"})
+    console.page.reload()
+    console.shows("The form has changed")
 
 
 def test_forecast_of_a_review_with_one_document_left(console, corpus):
@@ -60,10 +64,10 @@ def test_forecast_says_what_the_running_proof_has_proved(console, corpus):
     review = console.api.review(corpus)
     url = f"/v1/reviews/{review}"
     console.api.sample(corpus, size=60, seed=1)
-    labels = [{"id": each["id"], "value": each["id"] in RELEVANT, "final": True} for each in MAIL[:-1]]
-    console.api.ok("POST", f"{url}/labels", json={"labels": labels})
-    console.api.ok("PUT", f"{url}/proof", json={"target_recall": 0.8})
+    console.api.label(review, {each["id"]: each["id"] in RELEVANT for each in MAIL[:-1]}, final=True)
+    console.api.ok("PUT", f"{url}/proof", json={"target_recall": 0.85})
     console.open(f"/reviews/{review}/forecast")
+    expect(console.field("Recall target")).to_have_value("85%")
     console.press("Make a forecast")
     console.shows("The running proof proves at least")
     expect(console.figure("Cost to finish")).to_have_count(0)

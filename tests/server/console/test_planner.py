@@ -30,6 +30,7 @@ def test_plan_is_the_apis_for_numbers_as_people_type_them(console):
     console.assert_usable()
 
     console.fill({"Documents in the corpus": "1m"})
+    console.shows("What follows is for the earlier numbers")
     printed = console.open_tab("Print this plan")
     expect(printed.locator("body")).to_contain_text(plan["statement"])
     printed.set_viewport_size({"width": 360, "height": 740})

@@ -70,7 +70,7 @@ def cautions(db: Session, corpus: Corpus, review: Review, sample: Sample, confid
             f"only {wording.given(left)} confidence is assured."
         )
     if chain[-1].id != sample.id:
-        found.append(f"The sample has been enlarged since, to {chain[-1].id}.")
+        found.append(f"The sample has been enlarged since, to {wording.documents(chain[-1].size)}.")
     return found
 
 

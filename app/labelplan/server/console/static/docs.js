@@ -13,6 +13,9 @@ globalThis.SwaggerUIBundle({
   spec: { ...spec, servers: [{ url: urlOf("/").slice(0, -1) }] },
   dom_id: "#swagger-ui",
   deepLinking: true,
+  // Each operation shows its own schemas. Drawing the list of them all freezes the tab for seconds.
+  defaultModelsExpandDepth: -1,
+  docExpansion: "none",
   validatorUrl: null,
   requestInterceptor,
   // The curl command on show should not carry the session's token.

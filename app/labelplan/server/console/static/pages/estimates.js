@@ -1,9 +1,10 @@
 import { rangeBar } from "../charts/bars.js";
 import { reviewCodingCard } from "../parts/coding.js";
+import { quotable } from "../parts/copy.js";
 import { idsButton } from "../parts/downloads.js";
 import { answerKeyForm, isExample } from "../parts/example.js";
 import { getReview, reviewFrame } from "../parts/frames.js";
-import { designOf, sampleName, stratumName } from "../parts/sampling.js";
+import { sampleName, stratumName, summaryOf } from "../parts/sampling.js";
 import { get, list, post, withQuery } from "../ui/api.js";
 import {
   badge,
@@ -21,7 +22,7 @@ import {
 import { askingButton } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import * as format from "../ui/format.js";
-import { labelled } from "../ui/messages.js";
+import { faultsOf, labelled } from "../ui/messages.js";
 import { refresh } from "../ui/navigation.js";
 
 function strataTable({ strata }) {
@@ -37,6 +38,8 @@ function strataTable({ strata }) {
 }
 
 function finding(estimate) {
+  const design = estimate.strata.length > 1 ? "stratified random" : "random";
+  const counts = `A ${design} sample of ${format.documents(estimate.size)} held ${format.count(estimate.positive)} coded relevant.`;
   return [
     figures(
       ["Richness", format.percent(estimate.estimate), format.bounds(estimate)],
@@ -47,7 +50,8 @@ function finding(estimate) {
       ],
       ["Relevant in sample", format.count(estimate.positive), `of ${format.documents(estimate.size)}`],
     ),
-    h("p.statement", labelled(estimate.statement)),
+    h("small", `Two-sided, at ${format.level(estimate.confidence)} confidence.`),
+    quotable(`${counts} ${labelled(estimate.statement)}`),
     estimate.cautions.length > 0 &&
       notice(
         "caution",
@@ -96,17 +100,16 @@ export default async function estimates(id) {
     isExample(review.corpus_id),
   ]);
   async function sampleCard(sample) {
-    const estimate = await get(
-      withQuery(`/v1/reviews/${id}/estimate`, { sample_id: sample.id, confidence: sample.confidence }),
-    );
-    const note = `${designOf(sample)}, drawn on ${format.date(sample.created_at)}.`;
+    const title = link(`/samples/${sample.id}`, sampleName(sample));
+    const note = `${summaryOf(sample)} · drawn on ${format.date(sample.created_at)}`;
+    const query = { sample_id: sample.id, confidence: sample.confidence };
+    const estimate = await get(withQuery(`/v1/reviews/${id}/estimate`, query)).catch((problem) => problem);
+    // Such as a sample that lies outside the review's scope. The others can still be shown.
+    if (estimate.status === 422)
+      return card(title, note, h("p", format.sentence(labelled(faultsOf(estimate)[0].message))));
+    if (estimate instanceof Error) throw estimate;
     const body = estimate.complete ? finding(estimate) : awaiting(review, sample, estimate, example);
-    return card(
-      link(`/samples/${sample.id}`, sampleName(sample)),
-      note,
-      h("div.inline", control(review, sample)),
-      body,
-    );
+    return card(title, note, h("div.inline", control(review, sample)), body);
   }
   const none = empty(
     "No sample yet",

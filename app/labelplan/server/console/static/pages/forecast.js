@@ -1,8 +1,10 @@
 import { getReview, reviewFrame } from "../parts/frames.js";
 import { firstPassCard, gainCard, learningCard, liftCard, splitCard, targetsCard } from "../parts/outlook.js";
+import { getProof } from "../parts/proof.js";
+import { markOutdated } from "../parts/questions.js";
 import { errorFields, moneyIn, rateFields } from "../parts/rates.js";
 import { get, withQuery } from "../ui/api.js";
-import { card, empty, figures, link, linkButton, notice, split } from "../ui/blocks.js";
+import { card, empty, figures, link, linkButton, notice, split, stack } from "../ui/blocks.js";
 import { h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
@@ -11,9 +13,9 @@ import { activity, run } from "../ui/jobs.js";
 import { labelled } from "../ui/messages.js";
 import { refresh } from "../ui/navigation.js";
 
-function forecastForm(review, latest, isDeclared) {
+function forecastForm(review, latest, proof, isDeclared) {
   const rates = rateFields(latest?.request);
-  const { target_recall = 0.8, confidence = 0.95, attempts = 1 } = latest?.request ?? {};
+  const { target_recall = 0.8, confidence = 0.95, attempts = 1 } = latest?.request ?? proof ?? {};
   async function action(values, status) {
     await run(`/v1/reviews/${review.id}/forecasts`, rates.request(values), status);
     refresh();
@@ -79,7 +81,7 @@ function finishFigures(finish, request, money) {
   ];
 }
 
-function headline(forecast, money) {
+function headline(forecast, money, proof) {
   const { recall, relevant, counts, advice, request, first_pass } = forecast;
   const finish = advice.action !== "proved" && forecast.split.cheapest;
   // False hits are coded relevant, but are no part of what there is to find.
@@ -90,22 +92,29 @@ function headline(forecast, money) {
     figures(
       ["Recall now", format.percent(recall.expected), format.spread(recall, format.percent)],
       [
-        "Still to find",
+        "Relevant not found",
         format.count(Math.max(0, relevant.expected - found)),
         `${format.count(counts.found)} coded relevant so far`,
       ],
       ...(finish ? finishFigures(finish, request, money) : []),
     ),
     h("p", labelled(advice.statement), " ", nextStep(forecast)),
+    finish &&
+      h(
+        "small",
+        "These are the costs of finishing with a validation. ",
+        link(`/reviews/${forecast.review_id}`, "The running proof"),
+        proof ? " gives its own." : " needs none, and cannot fail.",
+      ),
   );
 }
 
-function findings(forecast) {
+function findings(forecast, proof) {
   const money = moneyIn(forecast.request.currency);
   return [
     forecast.stale && notice("caution", `This forecast is out of date. ${forecast.stale_reasons.join(" ")}`),
     forecast.proved && provedNotice(forecast),
-    headline(forecast, money),
+    headline(forecast, money, proof),
     forecast.warnings.length > 0 &&
       notice(
         "caution",
@@ -131,22 +140,24 @@ function basis({ created_at, sample }) {
 
 export default async function forecastPage(id) {
   const [review, { items }] = await Promise.all([getReview(id), get(`/v1/reviews/${id}/forecasts?limit=1`)]);
-  const [latest, running, validations] = await Promise.all([
+  const [latest, proof, running, validations] = await Promise.all([
     items[0] && get(`/v1/forecasts/${items[0].id}`),
+    getProof(id),
     activity({ review_id: id }, "forecast", "Making a forecast"),
     get(`/v1/reviews/${id}/validations?limit=1`),
   ]);
-  const asking = forecastForm(review, latest, validations.items.length > 0);
+  const asking = forecastForm(review, latest, proof, validations.items.length > 0);
   const none = empty(
     "No forecast yet",
     "A forecast tells how much is left to find, and what finishing will cost. It needs a random sample that has been coded in full.",
     linkButton(`/reviews/${id}/estimates`, "See the samples"),
   );
+  const output = stack(latest ? findings(latest, proof) : none);
+  const compare = () => markOutdated(output, asking.isChanged());
+  asking.addEventListener("input", compare);
+  compare();
   return [
     reviewFrame(review),
-    split(
-      [running, latest ? findings(latest) : none],
-      [card("Target and rates", null, asking), latest && basis(latest)],
-    ),
+    split([running, output], [card("Target and rates", null, asking), latest && basis(latest)]),
   ];
 }

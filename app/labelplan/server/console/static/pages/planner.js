@@ -31,7 +31,7 @@ function budgetNotice({ buys }, request, money) {
   );
 }
 
-function headline(plan, request, money) {
+function headline(plan, request, money, print) {
   const { cost, days } = plan.running_proof.total;
   const finds = `Finds about ${format.percent(1 - (request.miss_rate ?? 0))}, and proves nothing`;
   const team = `${format.plural(request.reviewers, "reviewer")}, ${format.exact(request.hours_per_day)} hours a day`;
@@ -50,6 +50,7 @@ function headline(plan, request, money) {
     ),
     h("p", errorsAssumed(request)),
     plan.buys && budgetNotice(plan, request, money),
+    h("div", h("button", { type: "button", onclick: print }, "Print this plan")),
   );
 }
 
@@ -116,10 +117,8 @@ function results(plan, request, print) {
     `An estimate, with no guarantee. It assumes that the documents rank with an AUC of ${plan.auc.expected}; the ranges allow for ` +
     `${format.span(plan.auc, String)}. Once coding has begun, a review’s forecast measures this.`;
   const sentence = `The plan is for ${format.documents(request.documents)}, ${format.level(request.richness)} of them relevant. ${plan.statement}`;
-  const summary = quotable(sentence);
-  summary.querySelector("button").after(h("button", { type: "button", onclick: print }, "Print this plan"));
   return [
-    headline(plan, request, money),
+    headline(plan, request, money, print),
     card("Cost by recall target", null, costChart(plan, request, money)),
     card(
       "With a running proof",
@@ -132,7 +131,7 @@ function results(plan, request, print) {
         `One sample, which proves the same with a chance of about ${format.level(plan.power)}.`,
       stagesTable(plan, request, money, validation, richness),
     ),
-    card(null, null, summary, h("small", assumed)),
+    card(null, null, quotable(sentence), h("small", assumed)),
   ];
 }
 

@@ -80,9 +80,12 @@ function enlargeForm(sample) {
     const request = { size, extends: sample.id, confidence: sample.confidence };
     go(`/samples/${(await run(`/v1/corpora/${sample.corpus_id}/samples`, request, status)).id}`);
   }
-  const size = field.count("size", "New total", { hint: "The documents drawn so far stay in it." });
+  const newcomers = sample.stale ? " Leave this empty to sample new documents at the same rate." : "";
+  const hint = `The documents drawn so far stay in it.${newcomers}`;
+  const size = field.count("size", "New total", { hint, optional: sample.stale });
   return h(
     "details.afterword",
+    { open: sample.stale },
     h("summary", "Enlarge the sample"),
     form({ fields: [size], submit: "Enlarge", tone: "plain", action }),
   );
@@ -103,7 +106,7 @@ export default async function samplePage(id) {
     sample.stale &&
       notice(
         "caution",
-        "The corpus has changed since the draw. The sample speaks only for the documents that it was drawn from.",
+        "The corpus has changed since the draw. The sample speaks only for the documents that it was drawn from. Enlarge it to take in new ones.",
       ),
     split(
       [
@@ -113,7 +116,7 @@ export default async function samplePage(id) {
       ],
       [
         card("How it was drawn", null, record(sample)),
-        sample.size < sample.population_size && enlargeForm(sample),
+        (sample.stale || sample.size < sample.population_size) && enlargeForm(sample),
       ],
     ),
   ];

@@ -1,5 +1,5 @@
 import { corpusSection, getCorpus } from "../parts/frames.js";
-import { designOf, marginOf, sampleName } from "../parts/sampling.js";
+import { marginOf, sampleName, summaryOf } from "../parts/sampling.js";
 import { categories, getProfile, populationFields, withPopulation } from "../parts/values.js";
 import { list } from "../ui/api.js";
 import { card, empty, link, noted, split, table } from "../ui/blocks.js";
@@ -82,7 +82,7 @@ export default async function samples(id) {
   ]);
   const listing = table(
     items,
-    ["Sample", (sample) => noted(link(`/samples/${sample.id}`, sampleName(sample)), designOf(sample))],
+    ["Sample", (sample) => noted(link(`/samples/${sample.id}`, sampleName(sample)), summaryOf(sample))],
     [
       "Documents",
       (sample) => noted(format.count(sample.size), `of ${format.count(sample.population_size)}`),

@@ -16,6 +16,11 @@ async function idsOf(selections) {
   return [...new Set(ids.flat())];
 }
 
+function summaryOf({ population_size, parameters: { population, already_labeled } }) {
+  const adds = already_labeled ? [`adds to ${format.count(already_labeled.length)} earlier`] : [];
+  return [`of ${format.count(population_size)}`, ...limitsOf(population), ...adds].join(" · ");
+}
+
 function selectionForm(corpus, profile, { methods, representations }, earlier) {
   const population = earlier[0]?.parameters.population;
   const limits = limitsOf(population).join(", ");
@@ -61,11 +66,7 @@ export default async function selections(id) {
     items,
     [
       "Selection",
-      (each) =>
-        noted(
-          link(`/selections/${each.id}`, format.documents(each.size)),
-          [`of ${format.count(each.population_size)}`, ...limitsOf(each.parameters.population)].join(" · "),
-        ),
+      (each) => noted(link(`/selections/${each.id}`, format.documents(each.size)), summaryOf(each)),
     ],
     ["Method", (each) => noted(nameOf(each.method), nameOf(each.representation))],
     ["Created", (each) => format.date(each.created_at), "number optional muted"],

@@ -14,6 +14,14 @@ import { nameOf } from "../ui/names.js";
 // As many as there are colours. The heat map also has room for no more.
 const DRAWN_ARMS = 8;
 
+const FILES = {
+  cells: "each method at each budget",
+  random_curve: "random picks by budget",
+  runs: "every run",
+  learning: "AUC by budget",
+  grid: "methods by representation",
+};
+
 const auc = (value) => format.fixed(value, 3);
 const signed = (value) => (value < 0 ? "−" : "+") + auc(Math.abs(value));
 const same = (one, other) => one.method === other.method && one.representation === other.representation;
@@ -55,7 +63,7 @@ function rankingTable(study) {
     ["Method", armNamer(study)],
     ["Mean AUC", (arm) => auc(arm.auc.estimate), "number optional"],
     ["Against random", (arm) => !isRandom(arm) && gain(arm.auc_gain), "number"],
-    ["One label is worth", (arm) => !isRandom(arm) && arm.worth !== null && worthOf(arm), "number"],
+    ["One label is worth", (arm) => !isRandom(arm) && arm.worth !== null && worthOf(arm), "number wraps"],
   );
 }
 
@@ -100,7 +108,7 @@ function downloadForm(study) {
   const files = (paths, kind, type) =>
     Object.entries(paths).map(([name, path]) => ({
       path,
-      title: `${kind}: ${name.replace("_", " ")}`,
+      title: `${kind}: ${FILES[name] ?? name}`,
       filename: `${study.id}-${name}.${type}`,
     }));
   const all = [...files(study.tables, "Table", "csv"), ...files(study.plots, "Plot", "svg")];

@@ -62,9 +62,9 @@ export function firstPassCard({ first_pass: errors, precision, advice }) {
     `${basis} ${asCoded}`,
     figures(
       rate("Miss rate", errors.miss_rate),
-      count("Wrongly rejected", errors.misses),
+      count("Misses", errors.misses),
       rate("False-hit rate", errors.false_hit_rate),
-      count("Wrongly coded relevant", errors.false_hits),
+      count("False hits", errors.false_hits),
       precision && rate("Precision", precision),
     ),
     advice.check_first > 0 &&

@@ -2,6 +2,7 @@
 
 import { noted } from "../ui/blocks.js";
 import * as format from "../ui/format.js";
+import { limitsOf } from "./values.js";
 
 export const sampleName = (sample) => sample.name ?? `Sample of ${format.documents(sample.size)}`;
 
@@ -11,5 +12,15 @@ export function designOf({ stratify_by: by }) {
   if (!by) return "Simple random";
   return `Stratified by ${by.field ?? (by.clusters ? "subject" : "score")}`;
 }
+
+export const summaryOf = (sample) =>
+  [
+    designOf(sample),
+    ...limitsOf(sample.population),
+    sample.extends && `enlarged from ${format.count(sample.stages.at(-2))}`,
+    sample.stale && "the corpus has changed since",
+  ]
+    .filter(Boolean)
+    .join(" · ");
 
 export const stratumName = (stratum) => noted(stratum.name || "Blank", stratum.terms?.join(", "));

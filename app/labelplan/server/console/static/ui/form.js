@@ -68,7 +68,8 @@ const statesOf = (fields) =>
  * What is typed is kept under `name` until the action succeeds, and cannot be changed while it runs.
  * A form that only `asks` stays open to corrections, and `isCurrent()` tells whether there has been one.
  * Of the element that is returned, `read()` gives the values, or null if one is faulty; `send(states)` fills
- * it in afresh and sends it; and `resume()` sends it again if it was left just as it had been answered.
+ * it in afresh and sends it; `clear()` puts back what it began with, and `isChanged()` tells if that differs;
+ * and `resume()` sends it again if it was left just as it had been answered.
  */
 export function form({
   fields,
@@ -150,6 +151,8 @@ export function form({
     },
     oninput() {
       turn++;
+      // "The answer is up to date" no longer holds.
+      if (asks) fill(status);
       note(false);
     },
     // A choice may change other fields, after its input event.
@@ -160,6 +163,13 @@ export function form({
   return Object.assign(element, {
     read,
     resume: () => kept?.answered && send(),
+    isChanged: () => JSON.stringify(statesOf(all)) !== JSON.stringify(initial),
+    clear() {
+      turn++;
+      restore(all, initial);
+      fill(status);
+      keep(key);
+    },
     send(states) {
       restore(all, { ...initial, ...states });
       return send();

@@ -6,7 +6,7 @@
 import * as format from "./format.js";
 import { nameOf } from "./names.js";
 
-const MARK = /(`[\w.]+`|\boptions\.\w+)/;
+const MARK = /(`[^`]+`|\boptions\.\w+)/;
 
 // `write` puts a value as its field would. The codes with underscores are Pydantic's.
 const SENTENCES = {
@@ -45,7 +45,7 @@ const SENTENCES = {
   "sample-needed": ({ unlabeled }) =>
     unlabeled
       ? `A forecast needs a random sample that is coded in full, and the nearest lacks ${format.plural(unlabeled, "label")}. The Richness tab has their IDs.`
-      : "A forecast needs a random sample of all the review’s documents, coded in full. Draw one on the Samples tab.",
+      : "A forecast needs a random sample of all the review’s documents, coded in full. Draw or enlarge one on the corpus’s Samples tab.",
   "job-running": () =>
     "Documents or labels are still being loaded. Wait until that has ended, then try again.",
 };
@@ -60,10 +60,14 @@ export function namedIn(message, fields) {
 
 /** A message, note or warning of the service, with each marked name as the label that `fields` give it. */
 export function labelled(message, fields = []) {
-  const label = (name) => fields.find((field) => field.name === name)?.label ?? nameOf(name);
+  const label = (mark) => {
+    // A command or a formula is marked too, and stays as it is.
+    if (/[^\w.`]/.test(mark)) return mark.slice(1, -1);
+    return fields.find((field) => field.name === nameIn(mark))?.label ?? nameOf(nameIn(mark));
+  };
   return message
     .split(MARK)
-    .map((part, at) => (at % 2 ? `“${label(nameIn(part))}”` : part))
+    .map((part, at) => (at % 2 ? `“${label(part)}”` : part))
     .join("");
 }
 

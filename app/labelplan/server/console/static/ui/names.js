@@ -20,6 +20,8 @@ const NAMES = new Map(
     distilbert: "DistilBERT",
     glove: "GloVe",
     use: "USE",
+    allow_text_ids: "Accept IDs that read like sentences",
+    blank_clears: "A blank cell erases the value",
     blank_is_negative: "A blank means not relevant",
     expected_recall: "Recall you expect",
     expected_precision: "Precision you expect",
@@ -33,7 +35,9 @@ const NAMES = new Map(
     target_precision: "Precision target",
     target_recall: "Recall target",
     text_columns: "Text",
+    text_is_path: "The text column holds paths",
     texts: "ZIP of text files",
+    update: "Update the documents that are already here",
   }),
 );
 
