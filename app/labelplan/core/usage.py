@@ -1,6 +1,6 @@
 """What a tenant uses, and its quotas. Each corpus keeps its own figures, so a total reads no file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from sqlalchemy import func, select, update
@@ -13,6 +13,7 @@ from labelplan.tables.jobs import REMOVAL, Job
 from labelplan.tables.tenants import Tenant
 
 _ADD_DOCUMENTS = ("import", "restore")
+CHANGE_DOCUMENTS = (*_ADD_DOCUMENTS, REMOVAL)
 _MEASURES = {"documents": Corpus.document_count, "bytes": Corpus.size_bytes}
 
 
@@ -20,24 +21,28 @@ def add_seconds(db: Session, corpus_id: str, seconds: float) -> None:
     db.execute(update(Corpus).where(Corpus.id == corpus_id).values(job_seconds=Corpus.job_seconds + seconds))
 
 
-def measure(db: Session, blobs: Blobs, corpus_id: str) -> None:
+def file_sizes(blobs: Blobs, corpus_id: str) -> dict[str, int]:
+    """Ask before the transaction, since a bucket may be slow to answer."""
+    return blobs.store.files(f"{corpus_id}/outputs")
+
+
+def measure(db: Session, corpus_id: str, sizes: Mapping[str, int]) -> None:
     """Only the documents' own files count. Caches come and go, and the tenant has no say in them."""
     paths = db.scalars(select(Part.path).where(Part.corpus_id == corpus_id).distinct()).all()
-    sizes = blobs.store.files(f"{corpus_id}/outputs")
     size = sum(sizes.get(f"{corpus_id}/{path}", 0) for path in paths)
     db.execute(update(Corpus).where(Corpus.id == corpus_id).values(size_bytes=size))
 
 
 @contextmanager
-def within_quota(db: Session, blobs: Blobs, job: Job) -> Iterator[None]:
+def within_quota(db: Session, job: Job, sizes: Mapping[str, int]) -> Iterator[None]:
     """Goes around the storing of a job's result. What does not grow passes, also past a lowered quota."""
-    if job.kind not in (*_ADD_DOCUMENTS, REMOVAL):
+    if job.kind not in CHANGE_DOCUMENTS:
         yield
         return
     figures = select(*_MEASURES.values()).where(Corpus.id == job.corpus_id)
     before = db.execute(figures).one()
     yield
-    measure(db, blobs, job.corpus_id)
+    measure(db, job.corpus_id, sizes)
     if job.kind in _ADD_DOCUMENTS:
         after = db.execute(figures).one()
         # Held until the commit, so that two corpora's jobs cannot both take the last of the room.

@@ -5,14 +5,14 @@ from fastapi.routing import APIRoute
 from labelplan.errors import Forbidden
 
 ADMIN_PREFIX = "/v1/admin/"
-_CHANGE_NO_MATTER = {"download_population_ids", "plan_validation", "sign_in", "sign_out"}
+CHANGE_NO_MATTER = {"download_population_ids", "plan_validation", "sign_in", "sign_out"}
 
 
 def roles_for(route: APIRoute, *, has_caller: bool) -> tuple[str, ...]:
     """Without its caller an endpoint has no database, and is a calculation."""
     if route.path.startswith(ADMIN_PREFIX):
         return ("admin",)
-    only_reads = route.methods == {"GET"} or not has_caller or route.name in _CHANGE_NO_MATTER
+    only_reads = route.methods == {"GET"} or not has_caller or route.name in CHANGE_NO_MATTER
     return ("read", "write") if only_reads else ("write",)
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from labelplan.access import audit
 from labelplan.http.auth import HttpCall
 from labelplan.http.idempotency import Idempotency, SealedIdempotency, json_response
+from labelplan.http.roles import CHANGE_NO_MATTER
 from labelplan.jobs.schemas import JobResponse
 
 
@@ -41,7 +42,8 @@ def _idempotency(
     call: HttpCall, route: APIRoute, path: str, arguments: Mapping[str, Any]
 ) -> Idempotency | None:
     key = call.request.headers.get("idempotency-key")
-    if not key or not (call.request.method == "POST" or 202 in route.responses):
+    creates = call.request.method == "POST" or 202 in route.responses
+    if not key or not creates or route.name in CHANGE_NO_MATTER:
         return None
     if call.role == "admin" and (secret := call.settings.admin_key):
         return SealedIdempotency(call, secret.get_secret_value(), key, path, arguments.values())

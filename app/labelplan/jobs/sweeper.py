@@ -36,8 +36,9 @@ def _measure_corpora(runtime: Runtime) -> None:
         unmeasured = db.scalars(select(Corpus.id).where(Corpus.size_bytes == 0, Corpus.version > 0)).all()
     with suppress(StorageDown):
         for corpus_id in unmeasured:
+            sizes = usage.file_sizes(runtime.blobs, corpus_id)
             with runtime.transaction(corpus_id) as db:
-                usage.measure(db, runtime.blobs, corpus_id)
+                usage.measure(db, corpus_id, sizes)
 
 
 @contextmanager

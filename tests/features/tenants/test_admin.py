@@ -10,6 +10,7 @@ from labelplan.features.corpora import service as corpora
 from labelplan.features.tenants import deletion
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.idempotency import StoredResponse
+from labelplan.tables.tenants import Tenant
 from tests.support.api import Api
 from tests.support.documents import documents
 from tests.support.inprocess import ADMIN_KEY, running_service
@@ -53,6 +54,21 @@ def test_racing_repeats_make_one_key_which_is_stored_nowhere(service, admin):
 @pytest.mark.parametrize("name", ["(restoring)", "(admin)", "a/../b", "..", "acme ", "a\nb", ""])
 def test_a_name_that_is_reserved_or_unfit_for_a_path_makes_no_tenant(admin, name):
     assert admin.refused("POST", "/v1/admin/keys", json={"tenant": name}).startswith("tenant: ")
+
+
+def test_a_name_from_before_those_rules_can_still_be_managed(service, admin):
+    with service.runtime.transaction() as db:
+        db.add(Tenant(name="acme/emea"))
+    assert service.client("acme/emea").ok("GET", "/v1/usage")["documents"] == 0
+    admin.ok("DELETE", "/v1/admin/tenants/acme%2Femea")
+
+
+def test_a_post_that_only_reads_is_never_replayed(api):
+    corpus = api.corpus(documents(1))
+    request = {"json": {"population": {}}, "params": {"format": "txt"}, "headers": {"Idempotency-Key": "k"}}
+    api.post(f"/v1/corpora/{corpus}/ids", **request)
+    api.add(corpus, documents(2))
+    assert api.post(f"/v1/corpora/{corpus}/ids", **request).text.split() == ["DOC000000", "DOC000001"]
 
 
 def test_pages_cover_the_tenants_once(service, admin):

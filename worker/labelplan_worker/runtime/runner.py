@@ -138,13 +138,15 @@ def _wait_for_storage(attempt: Attempt) -> None:
 
 def _succeed(attempt: Attempt, finish: Finish) -> str:
     total = attempt.progress["total"] or 1
+    is_measured = attempt.record.kind in usage.CHANGE_DOCUMENTS
+    sizes = usage.file_sizes(attempt.runtime.blobs, attempt.corpus_id) if is_measured else {}
     with attempt.runtime.transaction(attempt.corpus_id) as db:
         done = {"stage": "done", "done": total, "total": total}
         # This comes before the result, since it keeps a cancellation or a second attempt out.
         if not leases.write(db, attempt.record, status="succeeded", ended_at=now(), progress=done):
             return "interrupted"
         job = db.get_one(Job, attempt.id)
-        with usage.within_quota(db, attempt.runtime.blobs, job):
+        with usage.within_quota(db, job, sizes):
             job.result_url = finish(db)
         _charge(db, attempt)
         events.record_end(db, job)

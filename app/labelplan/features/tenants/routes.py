@@ -58,19 +58,19 @@ def list_tenants(call: Caller, paging: Paging) -> Page[TenantResponse]:
     return service.list_tenants(call, paging)
 
 
-@router.get("/admin/tenants/{tenant}")
+@router.get("/admin/tenants/{tenant:path}")
 def get_tenant(call: Caller, tenant: str) -> Usage:
     """What the tenant itself sees at `/v1/usage`."""
     return service.usage_of(call, tenant)
 
 
-@router.patch("/admin/tenants/{tenant}")
+@router.patch("/admin/tenants/{tenant:path}")
 def change_quotas(call: Caller, tenant: str, body: QuotaChange) -> Usage:
     """Limit the tenant's documents and bytes. What it already holds stays."""
     return service.change_quotas(call, tenant, body)
 
 
-@router.delete("/admin/tenants/{tenant}", status_code=204)
+@router.delete("/admin/tenants/{tenant:path}", status_code=204)
 def delete_tenant(call: Caller, tenant: str) -> None:
     """Remove for good its corpora with their files and jobs, its keys, sessions, webhooks and audit log."""
     deletion.delete_tenant(call, tenant)
