@@ -4,9 +4,11 @@ x-labelplan: &labelplan
   init: true
   stop_grace_period: 30s
   env_file: .env
-  environment:
-    LABELPLAN_DATABASE_URL: "postgresql://labelplan:${POSTGRES_PASSWORD:?set it in .env}@postgres/labelplan"
-    LABELPLAN_BROKER_URL: "redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0"
+  environment: &environment
+    LABELPLAN_DATABASE_URL: postgresql://labelplan@postgres/labelplan
+    LABELPLAN_DATABASE_PASSWORD: "${POSTGRES_PASSWORD:?set it in .env}"
+    LABELPLAN_BROKER_URL: redis://redis:6379/0
+    LABELPLAN_BROKER_PASSWORD: "${REDIS_PASSWORD:?set it in .env}"
     LABELPLAN_API_KEY: "${LABELPLAN_API_KEY:?set it in .env}"
   volumes:
     - data:/data
@@ -14,6 +16,9 @@ x-labelplan: &labelplan
 
 x-worker: &worker
   <<: *labelplan
+  environment:
+    <<: *environment
+    LABELPLAN_ADMIN_KEY: ""
   depends_on:
     # The API migrates the database before it answers.
     api: {condition: service_healthy}
@@ -85,7 +90,12 @@ services:
       postgres: {condition: service_healthy}
       redis: {condition: service_healthy}
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+      # Plain urlopen would go through http_proxy.
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/healthz')
       interval: 10s
       start_period: 60s
 

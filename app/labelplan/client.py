@@ -29,6 +29,11 @@ File = str | os.PathLike[str]
 
 _WORTH_A_RETRY = (429, 502, 503, 504)
 _LONGEST_PAUSE = 30.0
+_PROXY_ADVICE = {
+    413: "A proxy refused the request's size: raise its limit, such as nginx's client_max_body_size.",
+    **dict.fromkeys((502, 503), "A proxy cannot reach the service: check that the service is running."),
+    504: "A proxy gave up waiting: raise its time limit, such as nginx's proxy_read_timeout.",
+}
 
 
 class Client:
@@ -65,8 +70,8 @@ class Client:
         self._http.close()
 
     def request(self, method: str, path: str, **request: Any) -> httpx.Response:
-        """Any route. All tries of a POST carry one Idempotency-Key, so its work is done once."""
-        headers = {"Idempotency-Key": secrets.token_hex(16)} if method == "POST" else {}
+        """Any route. All tries of a POST or PUT carry one Idempotency-Key, so its work is done once."""
+        headers = {"Idempotency-Key": secrets.token_hex(16)} if method in ("POST", "PUT") else {}
         for tried in range(self.retries + 1):
             pause = 0.25 * 2**tried
             try:
@@ -231,7 +236,8 @@ def _parse(response: httpx.Response, answer: type[ModelT]) -> ModelT:
 
 def _as_error(response: httpx.Response) -> LabelplanError:
     if response.headers.get("content-type") != "application/problem+json":
-        detail = f"HTTP {response.status_code} came from something other than labelplan. Check the URL."
+        advice = _PROXY_ADVICE.get(response.status_code, "Check the URL.")
+        detail = f"HTTP {response.status_code} came from something other than labelplan. {advice}"
     elif (problem := response.json()).get("type") == "about:blank":
         detail = f"{response.request.method} {response.url.path}: {problem['detail']}. Check the URL."
     else:

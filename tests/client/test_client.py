@@ -22,8 +22,8 @@ def load_file(tmp_path):
 
 
 @contextmanager
-def forgetful_relay(api):
-    """Passes each request on, and answers every other write with a bare 502, as a gateway might."""
+def forgetful_relay(api, status=502):
+    """Passes each request on, and answers every other write with a bare `status`, as a gateway might."""
     writes = []
 
     class Relay(BaseHTTPRequestHandler):
@@ -32,7 +32,7 @@ def forgetful_relay(api):
             answer = api.request(self.command, self.path, content=body, headers=dict(self.headers))
             writes.extend([self.path] * (self.command != "GET"))
             lost = self.command != "GET" and len(writes) % 2
-            self.send_response(502 if lost else answer.status_code)
+            self.send_response(status if lost else answer.status_code)
             self.end_headers()
             self.wfile.write(b"" if lost else answer.content)
 
@@ -56,6 +56,16 @@ def test_lost_answers_are_retried_and_nothing_is_done_twice(sqlite_api, load_fil
         assert ids == sqlite_api.select(corpus, size=5, seed=1)
         client.delete_corpus(corpus)
     assert sqlite_api.ok("GET", "/v1/corpora")["items"] == []
+
+
+@pytest.mark.parametrize(("status", "advice"), [(413, "client_max_body_size"), (502, "is running")])
+def test_a_proxys_own_refusal_names_its_cause(sqlite_api, status, advice):
+    with (
+        forgetful_relay(sqlite_api, status) as url,
+        Client(url, sqlite_api.key, retries=0) as client,
+        pytest.raises(LabelplanError, match=advice),
+    ):
+        client.create_corpus("matter")
 
 
 def test_progress_tells_of_the_upload_and_the_job(sqlite_api, load_file):

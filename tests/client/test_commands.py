@@ -103,3 +103,13 @@ def test_a_hang_up_ends_select_cleanly_but_not_under_nohup(sqlite_api, tmp_path,
         process.send_signal(signal.SIGHUP)
         assert (process.wait() == 0) == finishes == (tmp_path / "ids.txt").exists()
     assert sqlite_api.ok("GET", "/v1/corpora")["items"] == []
+
+
+def test_upload_needs_nothing_that_windows_lacks(sqlite_api):
+    program = "import signal, sys; del signal.SIGHUP; sys.modules['fcntl'] = None; "
+    program += "from labelplan.cli import main; main()"
+    command = [sys.executable, "-c", program, "upload", EXAMPLE, "--url", sqlite_api.url]
+    corpus = subprocess.check_output(
+        command, env=os.environ | {"LABELPLAN_API_KEY": sqlite_api.key}, text=True
+    )
+    assert sqlite_api.ok("GET", f"/v1/corpora/{corpus.strip()}")["document_count"] == 600

@@ -25,7 +25,7 @@ def odd_job(deployment):
     """Queues a job that kills its worker (`poison=True`) or runs `until` a file exists."""
     database_url = deployment.environment.get("LABELPLAN_DATABASE_URL")
     runtime = Runtime(Settings(data_dir=deployment.data_dir, database_url=database_url))
-    tenant, key_id = identify(runtime, deployment.key)
+    tenant, key_id, _ = identify(runtime, deployment.key)
     caller, service = SimpleNamespace(tenant=tenant, key_id=key_id), SimpleNamespace(runtime=runtime)
     yield lambda **params: queue_job(service, caller, deployment.api.corpus(), "odd", params)
     runtime.engine.dispose()

@@ -3,12 +3,16 @@
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.support.servers import need
+from labelplan.core.db import database_url
+from labelplan.core.settings import Settings
+from labelplan.jobs.broker import celery_app
+from tests.support.servers import free_port, need
 
 ROOT = Path(__file__).parents[2]
 SECRETS = {"POSTGRES_PASSWORD": "a" * 32, "REDIS_PASSWORD": "b" * 32, "LABELPLAN_API_KEY": "c" * 32}
@@ -48,3 +52,31 @@ def test_no_secret_has_a_default(configure, missing):
     done = configure({name: value for name, value in SECRETS.items() if name != missing})
     assert done.returncode
     assert "set it in .env" in done.stderr
+
+
+def test_passwords_of_any_signs_reach_the_drivers_and_the_admin_key_only_the_api(configure, monkeypatch):
+    password = "p/a@s#s%41"
+    secrets = {"POSTGRES_PASSWORD": password, "REDIS_PASSWORD": password, "LABELPLAN_ADMIN_KEY": "d" * 32}
+    services = yaml.safe_load(configure(SECRETS | secrets).stdout)["services"]
+    for name in ("api", "worker", "gpu-worker"):
+        for variable, value in services[name]["environment"].items():
+            monkeypatch.setenv(variable, value)
+        settings = Settings()
+        database = database_url(settings)
+        broker = celery_app(settings.broker_url.get_secret_value()).connection_for_write()
+        assert (database.host, database.password) == ("postgres", password)
+        assert (broker.hostname, broker.password) == ("redis", password)
+        assert bool(settings.admin_key) == (name == "api")
+
+
+def test_the_health_check_ignores_a_proxy(sqlite_service):
+    check = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["api"]["healthcheck"][
+        "test"
+    ]
+
+    def passes(url):
+        command = [sys.executable, "-c", check[-1].replace("http://127.0.0.1:8000", url)]
+        return not subprocess.run(command, env={"http_proxy": closed}, capture_output=True).returncode
+
+    closed = f"http://127.0.0.1:{free_port()}"
+    assert passes(sqlite_service.url) and not passes(closed)

@@ -90,22 +90,56 @@ class Postgres(Server):
         self.process = subprocess.Popen([self.programs / "postgres", "-D", "data", *options], **self.as_owner)
         eventually(lambda: psycopg.connect(self.url()), errors=psycopg.OperationalError).close()
 
-    def new_database(self):
+    def run(self, statement, database="postgres"):
+        with psycopg.connect(self.url(database), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def new_database(self, options=""):
         name = f"test_{secrets.token_hex(6)}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.run(f"CREATE DATABASE {name} {options}")
         return self.url(name)
+
+
+class PgBouncer(Server):
+    """In transaction mode. Sessions take turns, so a client's next transaction seldom gets the same one."""
+
+    def __init__(self, postgres, password):
+        self.program = need(shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer"), "PgBouncer")
+        self.folder = Path(tempfile.mkdtemp(prefix="labelplan-pgbouncer-", dir="/tmp"))
+        self.folder.chmod(0o755)
+        self.postgres, self.password, self.port = postgres, password, free_port()
+        (self.folder / "users").write_text(f'"labelplan" "{password}"\n')
+        (self.folder / "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+
+    def start(self):
+        self.process = subprocess.Popen(
+            [self.program, "ini"], **self.postgres.as_owner | {"cwd": self.folder}
+        )
+        url = self.in_front_of(self.postgres.url())
+        eventually(
+            lambda: psycopg.connect(url, password=self.password), errors=psycopg.OperationalError
+        ).close()
+
+    def in_front_of(self, url):
+        return url.replace(f":{self.postgres.port}/", f":{self.port}/")
 
 
 class Redis(Server):
     """With `tls_name` it also speaks TLS on `tls_port`, under a self-signed `certificate` for that name."""
 
-    def __init__(self, tls_name=None):
+    def __init__(self, tls_name=None, password=None):
         self.program = need(shutil.which("redis-server"), "redis-server")
         self.folder = Path(tempfile.mkdtemp(prefix="labelplan-redis-"))
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.options = f"--bind 127.0.0.1 --port {self.port}"
+        self.password = password
+        if password:
+            self.options += f" --requirepass {password}"
         if tls_name:
             self.tls_port, self.certificate = free_port(), self.folder / "cert"
             request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert"
@@ -118,7 +152,7 @@ class Redis(Server):
     def start(self):
         command = [self.program, *self.options.split(), "--save", ""]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
-        with redis.Redis.from_url(self.url) as client:
+        with redis.Redis.from_url(self.url, password=self.password) as client:
             eventually(client.ping, errors=redis.ConnectionError)
 
 

@@ -5,6 +5,8 @@ import os
 import shlex
 import socket
 import sys
+import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -21,14 +23,22 @@ commands = typer.Typer()
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    processes: Annotated[
+        int, typer.Option(min=1, max=64, envvar="LABELPLAN_PROCESSES", help="How many answer requests.")
+    ] = 1,
     data_dir: DataDir = None,
 ) -> None:
     """Migrate and serve, with an embedded worker unless LABELPLAN_BROKER_URL is set."""
-    from labelplan.server import serving
-
     settings = load_settings(data_dir)
     logs.configure(settings.log_level)
-    with reporting_outages(), serving.assembled(settings, host, port) as service:
+    with reporting_outages(), ExitStack() as running:
+        if processes > 1:
+            # They add up their metrics in this folder. The library looks for it when it is imported.
+            folder = running.enter_context(tempfile.TemporaryDirectory(prefix="labelplan-metrics-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        from labelplan.server.serving import assembled
+
+        service = running.enter_context(assembled(settings, host, port, processes))
         _say_what_next(service.url, service.key_file)
         # A full collection of all that has been imported would stall every request for a tenth of a second.
         gc.freeze()

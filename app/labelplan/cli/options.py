@@ -28,7 +28,7 @@ def load_settings(data_dir: Path | None) -> "Settings":
         return Settings(data_dir=data_dir) if data_dir else Settings()
     except ValidationError as error:
         faults = (f"LABELPLAN_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
-        raise InvalidInput("; ".join(faults)) from None
+        raise InvalidInput("; ".join(faults).replace("Value error, ", "")) from None
     except SettingsError as error:
         raise InvalidInput(f"{error}: it must be JSON.") from None
 
@@ -44,7 +44,8 @@ def reporting_outages() -> Iterator[None]:
             "LABELPLAN_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME."
         ) from None
     except OperationalError as error:
-        raise InvalidInput(f"Cannot use the database: {error.orig}") from None
+        reason = " ".join(str(error.orig).split())
+        raise InvalidInput(f"Cannot use the database: {reason}") from None
 
 
 @contextmanager

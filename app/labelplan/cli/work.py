@@ -159,8 +159,8 @@ def _connected(url: str | None) -> Iterator["Client"]:
     from rich.console import Console
     from rich.progress import Progress
 
-    # So that a `kill` also removes the uploaded texts.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    # So that a `kill` also removes the uploaded texts. Windows has no SIGHUP.
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(ending) != signal.SIG_IGN:  # As under nohup.
             signal.signal(ending, signal.default_int_handler)
     console = Console(stderr=True)

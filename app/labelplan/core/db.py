@@ -6,11 +6,12 @@ from typing import Any
 
 import orjson
 from sqlalchemy import URL, Double, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
 from labelplan.core.settings import Settings
-from labelplan.errors import Unavailable
+from labelplan.errors import InvalidInput, Unavailable
 
 SQLITE_FILE = "labelplan.db"
 _SQLITE_PRAGMAS = (
@@ -20,12 +21,30 @@ _SQLITE_PRAGMAS = (
     "secure_delete=ON",
     "foreign_keys=ON",
 )
+_POSTGRES_OPTIONS = {
+    "connect_timeout": 5,
+    "client_encoding": "utf8",
+    # Behind PgBouncer each transaction may get another session, so nothing may outlast one: no prepared
+    # statement, and no lock or setting but a transaction's own.
+    "prepare_threshold": None,
+}
 
 
 def database_url(settings: Settings) -> URL:
     if settings.database_url is None:
         return URL.create("sqlite", database=str(settings.data_dir / SQLITE_FILE))
-    url = make_url(settings.database_url.get_secret_value())
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+    except (ArgumentError, ValueError):
+        url = None
+    # After a bare @ the rest of the password would pass for the host, and be printed as that.
+    if url is None or "@" in f"{url.host}{url.database}":
+        raise InvalidInput(
+            "LABELPLAN_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME. "
+            "A password with signs such as @ goes in LABELPLAN_DATABASE_PASSWORD."
+        )
+    if settings.database_password:
+        url = url.set(password=settings.database_password.get_secret_value())
     return url.set(drivername="postgresql+psycopg") if url.drivername.startswith("postgres") else url
 
 
@@ -40,7 +59,7 @@ def connect(settings: Settings) -> Engine:
         "max_overflow": 20,
     }
     if url.get_backend_name() != "sqlite":
-        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **shared)
+        return create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES_OPTIONS, **shared)
     # For `UPDATE ... RETURNING`. An older one's syntax error would pass for an outage.
     if sqlite3.sqlite_version_info < (3, 35):
         raise Unavailable(

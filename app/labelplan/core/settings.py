@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote, urlsplit
 
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -18,6 +19,8 @@ class Settings(BaseSettings, Limits):
 
     data_dir: Path = Path("labelplan-data")
     database_url: SecretStr | None = None
+    database_password: SecretStr | None = None
+    broker_password: SecretStr | None = None
     broker_url: SecretStr | None = None
     storage_url: str | None = None
     cache_bytes: PositiveInt = 20 * GIB
@@ -46,6 +49,19 @@ class Settings(BaseSettings, Limits):
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
 
+    @field_validator("broker_url")
+    @classmethod
+    def _with_password(cls, url: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if url is None:
+            return None
+        if re.match(r"\w+://[^@/?#]*[/?#\[\]][^@]*@", url.get_secret_value()):
+            raise ValueError("A password with signs such as / or # goes in LABELPLAN_BROKER_PASSWORD.")
+        parts = urlsplit(url.get_secret_value())
+        if not (password := info.data.get("broker_password")):
+            return url
+        login = f"{parts.username or ''}:{quote(password.get_secret_value(), safe='')}"
+        return SecretStr(parts._replace(netloc=f"{login}@{parts.netloc.rpartition('@')[2]}").geturl())
+
     @field_validator("admin_key")
     @classmethod
     def _opens_no_tenant(cls, key: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
@@ -59,6 +75,8 @@ class Settings(BaseSettings, Limits):
     def _is_a_path(cls, prefix: str) -> str:
         if not re.fullmatch(r"(/[\w~-][\w.~-]*)*/?", prefix, re.ASCII):
             raise ValueError("Write it as a path, such as /labelplan, with no scheme or host.")
+        if prefix.strip("/") in ("v1", "console", "docs"):
+            raise ValueError("The service has a path of that name. Choose another, such as /labelplan.")
         return prefix.rstrip("/")
 
     @field_validator("storage_url")

@@ -1,10 +1,12 @@
 """The outermost layer: a request's ID, log line and metric, and a problem in place of a crash."""
 
 import logging
+import os
 import secrets
 import time
 
 from prometheus_client import CollectorRegistry, Histogram
+from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -24,8 +26,12 @@ class Observer:
         self.app = app
         self.adopts_id = adopts_id
         self.seconds = Histogram(
-            "labelplan_request_seconds", "Time to answer", ["operation", "status"], registry=registry
+            "labelplan_request_seconds", "Time to answer", ["operation", "status"], registry=None
         )
+        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+            MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+        else:
+            registry.register(self.seconds)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -59,7 +65,9 @@ class Observer:
         # The route's name, not the URL, in which a user may have put anything.
         operation = getattr(scope.get("route"), "name", "none")
         seconds = time.perf_counter() - began
-        self.seconds.labels(operation, status).observe(seconds)
+        # The process that passed the request on counts it.
+        if not self.adopts_id:
+            self.seconds.labels(operation, status).observe(seconds)
         key_id = getattr(scope.get("state", {}).get("call"), "key_id", None)
         line = logs.facts(operation=operation, status=status, ms=round(seconds * 1000, 1), key_id=key_id)
         log.info("request", extra=line)

@@ -1,7 +1,7 @@
 """Puts the service together and runs it."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,9 +20,11 @@ from labelplan.errors import Conflict, InvalidInput
 from labelplan.features.selections.catalog import REPRESENTATIONS
 from labelplan.features.webhooks.sender import sending
 from labelplan.http.offload import Offloader
+from labelplan.http.prefix import serve_under
 from labelplan.jobs.supervisor import embedded_worker
 from labelplan.jobs.sweeper import sweeping
 from labelplan.server.app import create_app
+from labelplan.server.siblings import siblings
 
 _MAX_HEADER_BYTES = 64 * 2**10
 
@@ -55,11 +57,22 @@ class HttpServer(uvicorn.Server):
             uvicorn.Config(app, http=_BoundedProtocol, log_config=None, access_log=False, **timeouts)
         )
         self._watcher = app.state.watcher
+        self.on_stop: Callable[[], object] = lambda: None
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """Unlike uvicorn's own, does not raise the signal again: the worker has still to be stopped."""
         self.force_exit = self.should_exit
+        self.stop()
+
+    def stop(self) -> None:
         self.should_exit = self._watcher.closing = True
+        self.on_stop()
+
+
+@contextmanager
+def api_server(runtime: Runtime) -> Iterator[HttpServer]:
+    with closing(Offloader(runtime)) as offloader:
+        yield HttpServer(serve_under(runtime.settings.path_prefix, create_app(runtime, offloader)))
 
 
 @dataclass(frozen=True)
@@ -76,7 +89,7 @@ class Assembled:
 
 
 @contextmanager
-def assembled(settings: Settings, host: str, port: int) -> Iterator[Assembled]:
+def assembled(settings: Settings, host: str, port: int, processes: int = 1) -> Iterator[Assembled]:
     if settings.default_representation not in REPRESENTATIONS:
         raise InvalidInput(f"LABELPLAN_DEFAULT_REPRESENTATION must be one of {', '.join(REPRESENTATIONS)}.")
     with ExitStack() as running:
@@ -93,9 +106,10 @@ def assembled(settings: Settings, host: str, port: int) -> Iterator[Assembled]:
             running.enter_context(embedded_worker(runtime))
         running.enter_context(sweeping(runtime))
         running.enter_context(sending(runtime))
-        offloader = running.enter_context(closing(Offloader(runtime)))
+        server = running.enter_context(api_server(runtime))
+        server.on_stop = running.enter_context(siblings(runtime, listener, processes - 1))
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        yield Assembled(HttpServer(create_app(runtime, offloader)), listener, url, key_file)
+        yield Assembled(server, listener, url + settings.path_prefix, key_file)
 
 
 def listen(host: str, port: int) -> socket.socket:
