@@ -141,6 +141,7 @@ def test_faults_carry_the_row_that_a_spreadsheet_shows(load):
         ("id,text,TEXT\n1,a,b\n", "same name"),
         ("A1,secret\nA2,words\n", "no header.*options.columns"),
         ("A1,secret\n", "no header"),
+        ("Akte,Inhalt\nmemo,secret\n", "no ID column.*perhaps no header"),
         ("memo,secret words\nletter,call at 5\n", "no header"),
         ("Nummer,Inhalt\nA1,secret\n", "no ID column.*'Nummer', 'Inhalt'"),
         ("Doc,State,Body\nA1,CA,x\nA2,ID,secret\nA3,TX,y\n", "no ID column.*'Doc', 'State', 'Body'"),

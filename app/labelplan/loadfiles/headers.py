@@ -119,11 +119,15 @@ def _header_row(
         return header
     usual_width = _usual_width(sample)
     table = [row for row in sample if 2 * _filled(row[1]) > usual_width]
-    if _could_be_header(table[0][1], table[1][1] if len(table) > 1 else []):
-        return table[0]
-    width = len(table[0][1])
+    row, cells = table[0]
+    below = table[1][1] if len(table) > 1 else []
+    if _could_be_header(cells, below):
+        return row, cells
+    width = len(cells)
+    is_data = any(_shape(a) == _shape(b) and "0" in _shape(a) for a, b in zip(cells, below, strict=False))
+    problem = "has no header" if is_data else "has no ID column with a usual name, and perhaps no header"
     raise InvalidInput(
-        f"{filename} has no header: row {table[0][0]} looks like data. Name its {width} "
+        f"{filename} {problem}: row {row} looks like data. Name its {width} "
         f"{'column' if width == 1 else 'columns'} in options.columns, calling the ID column 'id' and the "
         "text 'text'. If that row is the header, give its number as options.header_row.",
         column_count=width,

@@ -36,9 +36,9 @@ def test_a_value_matches_whole_in_any_case_and_in_a_list(sqlite_api):
 
 
 def test_a_value_matches_however_its_accents_and_spaces_are_encoded(sqlite_api):
-    spellings = {"a": "Jo Müller", "b": "Jo\u00a0Mu\u0308ller", "c": "Jo Muller"}
+    spellings = {"a": "Jo O'Müller", "b": "Jo\u00a0O\u2019Mu\u0308ller", "c": "Jo O'Muller"}
     corpus = sqlite_api.corpus([{"id": id_, "Custodian": name} for id_, name in spellings.items()])
-    members(sqlite_api, corpus, "ab", where={"Custodian": ["JO MÜLLER"]})
+    members(sqlite_api, corpus, "ab", where={"Custodian": ["JO O'MÜLLER"]})
 
 
 def test_a_date_range_includes_both_ends(sqlite_api):

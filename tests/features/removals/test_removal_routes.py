@@ -95,6 +95,8 @@ def test_work_that_was_out_during_a_removal_is_still_taken(api, corpus):
     assert (
         api.ok("POST", f"/v1/corpora/{corpus}/ids", json={"population": {"ids": IDS[:2]}})["ids"] == IDS[1:2]
     )
+    all_but = {"population": {"exclude_ids": IDS[:1]}}
+    assert "excludes no document" in api.refused("POST", f"/v1/corpora/{corpus}/removals", json=all_but)
     labels[0]["id"] = "stranger"
     assert "not in the corpus" in api.refused("POST", f"{path}/labels", json={"labels": labels})
 

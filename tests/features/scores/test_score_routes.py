@@ -97,7 +97,7 @@ def test_the_score_column_is_found_or_asked_for(sqlite_api):
 def test_places_in_a_ranking_are_not_taken_for_scores_unless_named(sqlite_api, places):
     review = Reviewing(sqlite_api, [{"id": each} for each in "ABCD"])
     content = "id,Rank\nA,{}\nB,{}\nC,{}\nD,{}\n".format(*places)
-    assert "If 1 is the best" in put_file(review, content)["error"]["detail"]
+    assert "If the lowest is the best" in put_file(review, content)["error"]["detail"]
     put_file(review, content, score_column="Rank")
     assert review.batch(1) == ["C"]
 

@@ -29,9 +29,11 @@ def split_values(cells: pa.Array) -> tuple[pa.Array, NDArray[np.int64]]:
 
 
 def fold(values: pa.Array) -> pa.Array:
-    """Values that differ only in letter case, outer spaces or the way an accent is encoded are one value."""
+    """Values that differ only in letter case, outer spaces, accents' encoding or typography are one value."""
     if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
         values = pc.utf8_normalize(values, "NFKD")
+        for typeset, typed in (("[\u2018\u2019]", "'"), ("[\u2010-\u2015]", "-")):
+            values = pc.replace_substring_regex(values, typeset, typed)
     return pc.utf8_lower(pc.utf8_trim_whitespace(values))
 
 

@@ -33,6 +33,9 @@ def rows_to_remove(db: Session, snapshot: Snapshot, population: Population) -> R
     rows = resolve(db, snapshot, population)
     if not len(rows) and (snapshot.find(population.ids or []) >= 0).all():
         raise InvalidInput("population: no document meets these conditions, so there is nothing to remove.")
+    given = {name for name, value in population.model_dump().items() if value}
+    if len(rows) == len(snapshot) and all(name.startswith("exclude_") for name in given):
+        raise InvalidInput("population: it excludes no document. To remove them all, delete the corpus.")
     return rows
 
 

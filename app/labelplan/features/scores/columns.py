@@ -14,6 +14,7 @@ from labelplan.loadfiles import headers
 _SCORE = re.compile("score|rank|prediction|prob(a|$)|likelihood")
 _CLASS = re.compile("(label|class|pred|predicted|prediction)$")
 _POSITION = re.compile("rank|position|order|place")
+_REVERSED = re.compile(r"(non|not|ir)(respons|relevan)|neg(ative|$)|distance|(prob|proba|class|^p)0$")
 _CELLS_TRIED = 1000
 
 
@@ -31,13 +32,18 @@ def choose(columns: dict[str, pa.Array]) -> list[str]:
         return chosen
     values = _given(read_numbers(columns[chosen[0]])[0])
     others = {name: cells for name, cells in columns.items() if name not in chosen}
-    if np.isin(values, (0, 1)).all():
+    if np.isin(values, (-1, 0, 1)).all():
         return chosen + [name for name, cells in others.items() if _are_fractions(cells)]
     # Beside a predicted class, a score may be the confidence in that class, which is never under a half.
-    like_confidence = values.min() >= 0.5 and values.max() <= 1
+    like_confidence = values.min() >= (0.5 if values.max() <= 1 else 50) and values.max() <= 100
     classes = [name for name in others if _CLASS.search(headers.key(name))]
     coded = [name for name, cells in others.items() if like_confidence and _is_coding(cells)]
     return chosen + (classes or coded)
+
+
+def may_be_reversed(name: str) -> bool:
+    """Whether it is named like the chance of not being relevant."""
+    return bool(_REVERSED.search(headers.key(name)))
 
 
 def are_positions(name: str, scores: Scores) -> bool:
@@ -64,4 +70,4 @@ def _is_coding(cells: pa.Array) -> bool:
 
 def _are_fractions(cells: pa.Array) -> bool:
     values = _given(read_numbers(cells)[0])
-    return bool((values % 1).any() and values.min() >= 0 and values.max() <= 100)
+    return bool((values % 1).any() and np.abs(values).max() <= 100)

@@ -41,10 +41,14 @@ def read_file(
         is_alone = len(value_columns(table, read.id_column)) == 1
         pairs = read.pairs("score", "score_column", list if is_alone else columns.choose)
     scores = _by_row(pairs, *read_numbers(pairs.values), known, filename)
-    if not options.score_column and columns.are_positions(pairs.value_name, scores):
+    name = pairs.value_name
+    if not options.score_column and (
+        (is_ranking := columns.are_positions(name, scores)) or columns.may_be_reversed(name)
+    ):
+        doubt = "may hold positions in a ranking" if is_ranking else "may score what is not relevant"
         raise InvalidInput(
-            f"{table.name}: the column '{pairs.value_name}' may hold positions in a ranking. "
-            "If 1 is the best, negate it. If higher is better, name it in options.score_column. "
+            f"{table.name}: the column '{name}' {doubt}. "
+            "If the lowest is the best, negate it. If higher is better, name it in options.score_column. "
             "No score was recorded."
         )
     return scores, {"name": filename} | pairs.file
