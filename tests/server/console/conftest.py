@@ -6,7 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.servers import need
 
-PATIENCE_MS = 20_000
+# A job may be slow on a busy machine. Only a failing test waits this long.
+PATIENCE_MS = 90_000
 _FLAGS = ["--disable-background-networking", "--disable-gpu", "--disable-software-rasterizer"]
 # Firefox otherwise asks Mozilla's servers for settings, updates and block lists, and reports to them.
 _QUIET_FIREFOX = {
