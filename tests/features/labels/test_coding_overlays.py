@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from labelplan.errors import InvalidInput
-from labelplan.features.labels.codes import Code
+from labelplan.features.labels.codes import UNKNOWN, Code, codes_of_values
 from labelplan.features.labels.pairs import Known
 from labelplan.features.labels.reading import read_overlay
 from labelplan.features.labels.schemas import USUAL_CODING, OverlayOptions
@@ -66,6 +66,11 @@ def test_our_own_download_can_be_coded_and_sent_back(api, format):
     query = {"format": format, "id_header": "Control Number", "tag_column": "Responsive"}
     api.run(**upload(review, api.get(sample["ids_url"], params=query).content, f"back.{format}"))
     assert labels(api, review) == dict.fromkeys(ids, "positive")
+
+
+def test_numbers_are_codes_however_a_program_writes_them():
+    values = pa.array(["1.0", "0,0", "1.000000000000000000e+00", "0E+00", "1e1"])
+    assert codes_of_values(USUAL_CODING.model_dump(), values).tolist() == [1, 2, 1, 2, UNKNOWN]
 
 
 def test_the_column_of_codes_is_never_a_guess(sqlite_api, review):

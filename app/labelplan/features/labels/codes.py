@@ -112,7 +112,7 @@ def tally(codes: Codes) -> NDArray[np.int64]:
 def spelling(value: str) -> str:
     """Letter case, spacing and the kind of dash do not tell two coding values apart, and 1.0 is 1."""
     plain = re.sub("[\u2010-\u2015]", "-", unicodedata.normalize("NFKC", value))
-    return re.sub(r"^(-?\d+)(\.0+|,00?)$", r"\1", " ".join(plain.casefold().split()))
+    return re.sub(r"^(-?\d+)(\.0+|,00?)?(e[+-]?0+)?$", r"\1", " ".join(plain.casefold().split()))
 
 
 def codes_of_values(coding: Mapping[str, Sequence[str]], values: pa.Array) -> Codes:
