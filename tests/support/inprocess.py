@@ -11,6 +11,7 @@ from labelplan.access.keys import create_key, new_secret
 from labelplan.core.migrate import migrate
 from labelplan.core.runtime import Runtime
 from labelplan.core.settings import Settings
+from labelplan.http.prefix import serve_under
 from labelplan.jobs.sweeper import sweeping
 from labelplan.server.app import create_app
 from labelplan.server.serving import HttpServer, listen
@@ -48,7 +49,7 @@ def running_service(data_dir, work=True, **settings):
     defaults = {"lease_seconds": 120, "webhook_hosts": ["localhost:9000"], "admin_key": ADMIN_KEY}
     runtime = Runtime(Settings(data_dir=data_dir, **(defaults | settings)))
     migrate(runtime.engine)
-    app, woken = create_app(runtime), Event()
+    app, woken = serve_under(runtime.settings.path_prefix, create_app(runtime)), Event()
     server, worker = HttpServer(app), Worker(runtime, "worker_test", QUEUES, HANDLERS)
     runtime.wake = lambda queue: woken.set()
     with listen("127.0.0.1", 0) as listener, sweeping(runtime):
