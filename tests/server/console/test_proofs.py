@@ -51,14 +51,22 @@ def test_random_round_is_read_blind_by_keyboard_and_sent_as_final(console):
     console.assert_usable()
     console.page.go_back()
     console.follow("Read it here")
-    read(second, "n")
+    read(second, "u")
     console.fill({"Your name": "Counsel"})
     console.press("Send the coding")
     console.shows("These labels are final")
+    expect(console.page.get_by_role("dialog")).not_to_contain_text("changed")
     console.press("Record the coding")
     console.shows(f"0 of {len(rest)} coded")
     labels = console.api.ok("GET", f"{url}/labels?reviewer=Counsel&final=true")["items"]
-    assert {each["id"]: each["value"] for each in labels} == {first: "positive", second: "negative"}
+    assert {each["id"]: each["value"] for each in labels} == {first: "positive", second: "neutral"}
+    console.page.go_back()
+    console.follow("Decide them")
+    read(second, "n")
+    console.page.keyboard.press("Enter")
+    console.press("Record the coding")
+    console.shows("Recall proved")
+    assert console.api.ok("GET", f"{url}/proof")["neutral"] == 0
 
 
 def test_scope_shows_what_would_leave_before_it_changes(console):
@@ -77,3 +85,30 @@ def test_scope_shows_what_would_leave_before_it_changes(console):
     console.press("Change it on the record")
     console.shows("Coverstopic: not safety")
     assert console.record()["population"] == {"exclude_where": {"topic": ["safety"]}}
+
+
+def test_upload_and_first_batch_in_firefox_on_a_phone(firefox, tmp_path):
+    export = tmp_path / "export.csv"
+    export.write_text("ID,Text\n" + "".join(f"{each['id']},{each['text']}\n" for each in documents(40)))
+    firefox.page.set_viewport_size({"width": 360, "height": 740})
+    corpus = firefox.api.corpus()
+    firefox.open(f"/corpora/{corpus}")
+    firefox.field("Load file").set_input_files(export)
+    firefox.press("Upload")
+    expect(firefox.main.locator(".first-rows tbody tr")).to_have_count(5)
+    firefox.press("Import the documents")
+    expect(firefox.figure("Documents")).to_have_text("40")
+
+    review = firefox.api.review(corpus)
+    firefox.open(f"/reviews/{review}")
+    firefox.press("Start the proof")
+    firefox.shows("Next step")
+    firefox.press("Get the next batch")
+    firefox.follow("Read it here")
+    expect(firefox.main.locator(".document-text")).to_be_visible()
+    firefox.page.keyboard.press("r")
+    firefox.assert_usable()
+    firefox.press("Send the coding")
+    firefox.press("Record the coding")
+    firefox.shows("1 label was recorded")
+    assert firefox.api.ok("GET", f"/v1/reviews/{review}")["counts"]["positive"] == 1

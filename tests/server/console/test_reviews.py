@@ -183,6 +183,8 @@ def test_forecasts_terms_reach_a_validation_whose_misses_can_be_read_and_adopted
     console.press("Record the coding")
     console.shows("The review has adopted")
     assert console.api.ok("GET", f"/v1/reviews/{review}")["counts"]["positive"] == 10 + len(missed)
+    console.open(f"/reviews/{review}")
+    console.shows("A validation")
 
 
 def test_sequential_validation_asks_for_the_next_documents_only_and_can_be_abandoned(console, corpus):

@@ -15,7 +15,7 @@ import { getReview, reviewFrame } from "../parts/frames.js";
 import { getProof } from "../parts/proof.js";
 import { deleteButton, renameButton } from "../parts/upkeep.js";
 import { get } from "../ui/api.js";
-import { capped, card, empty, figures, noted, split, table } from "../ui/blocks.js";
+import { capped, card, empty, figures, link, noted, split, table } from "../ui/blocks.js";
 import { h } from "../ui/dom.js";
 import * as format from "../ui/format.js";
 
@@ -26,13 +26,17 @@ const CAUSES = {
   copied: "Shared with copies",
 };
 
-function standing({ counts }) {
+function standing({ id, counts }) {
   const share = (part, whole, of) => `${format.percent(part / whole)} of those ${of}`;
   return figures(
     ["Relevant found", format.count(counts.positive), share(counts.positive, counts.labeled, "coded")],
     ["Coded", format.count(counts.labeled), share(counts.labeled, counts.documents, "in scope")],
     counts.final > 0 && ["Final labels", format.count(counts.final)],
-    counts.neutral > 0 && ["Undecided", format.count(counts.neutral)],
+    counts.neutral > 0 && [
+      "Undecided",
+      format.count(counts.neutral),
+      link(`/reviews/${id}/read`, "Decide them"),
+    ],
     ["Not yet read", format.count(counts.unlabeled)],
   );
 }
@@ -87,6 +91,14 @@ function uploadsCard({ items, next_cursor }) {
   return card("Coding received", next_cursor && `The latest ${LISTED_UPLOADS} uploads.`, capped(rows));
 }
 
+/** No other round is drawn while all of the open one is out in batches. */
+function canProve(proof, open) {
+  const out = open.filter((batch) => batch.step === "round" || batch.step === "second_look");
+  const round = proof?.open_round;
+  const awaited = round ? round.unlabeled + round.second_looks : Infinity;
+  return proof?.status === "open" && out.reduce((sum, batch) => sum + batch.outstanding, 0) < awaited;
+}
+
 export default async function codingPage(id) {
   const [path, review] = [`/v1/reviews/${id}`, await getReview(id)];
   const [batches, progress, uploads, proof, example, running] = await Promise.all([
@@ -125,7 +137,7 @@ export default async function codingPage(id) {
         card(
           "A batch of your own",
           null,
-          nextBatchForm(review, batchFields(review, batches, proof?.status === "open"), "plain"),
+          nextBatchForm(review, batchFields(review, batches, canProve(proof, open)), "plain"),
         ),
         h(
           "div.afterword.upkeep",

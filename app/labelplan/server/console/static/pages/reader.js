@@ -33,6 +33,20 @@ async function batchTask(id, query) {
   };
 }
 
+/** A final label that decides nothing counts against the proof, and no batch serves its document again. */
+async function undecidedTask(id) {
+  return {
+    review: await getReview(id),
+    title: "Undecided documents",
+    note: "For the final reader. Code one that cannot be read as not relevant.",
+    idsPath: `/v1/reviews/${id}/ids?value=neutral`,
+    home: `/reviews/${id}`,
+    isStrict: true,
+    isSigned: true,
+    send: (body) => post(`/v1/reviews/${id}/labels`, { ...body, final: true }),
+  };
+}
+
 async function validationTask(id) {
   const validation = await get(`/v1/validations/${id}`);
   const { idsPath, final } = awaited(validation);
@@ -199,7 +213,8 @@ function desk(task, ids) {
 }
 
 export default async function reader(id, query) {
-  const task = await (id.startsWith("review") ? batchTask : validationTask)(id, query);
+  const reviewTask = query.batch ? batchTask : undecidedTask;
+  const task = await (id.startsWith("review") ? reviewTask : validationTask)(id, query);
   const { ids } = task.idsPath ? await get(task.idsPath) : { ids: [] };
   const back = linkButton(task.home, "Go back");
   return [

@@ -8,7 +8,7 @@ import { climbCard, getProof, reportCard, standingCard, termsForm } from "../par
 import { scopeCard } from "../parts/scope.js";
 import { cautionsOf } from "../parts/verdicts.js";
 import { get, list } from "../ui/api.js";
-import { card, figures, link, split } from "../ui/blocks.js";
+import { card, figures, link, notice, split } from "../ui/blocks.js";
 import { h } from "../ui/dom.js";
 import * as format from "../ui/format.js";
 
@@ -58,6 +58,16 @@ function nextCard(review, { open_round: round }) {
   return node;
 }
 
+const undecided = ({ id }, { neutral }) =>
+  notice(
+    "caution",
+    h(
+      "p",
+      `The final reader left ${format.documents(neutral)} undecided, which counts against the proof. `,
+      link(`/reviews/${id}/read`, "Decide them"),
+    ),
+  );
+
 function claimCard(review, proof) {
   const options = { text: "Download the relevant IDs", families: true };
   return card(
@@ -78,10 +88,11 @@ async function withProof(review, proof, example, open, openCards) {
     main: [
       standingCard(review, proof),
       isProved && claimCard(review, proof),
+      !isProved && proof.neutral > 0 && undecided(review, proof),
       openCards,
       !isProved && !open.length && nextCard(review, proof),
-      begun && climbCard(proof),
       progress && gainCard(progress),
+      begun && climbCard(proof),
       proof.rounds_counted > 0 && [groupsCard(review, proof), !isProved && claimCard(review, proof)],
     ],
     aside: [

@@ -79,11 +79,11 @@ function work(validation, example) {
     : "The verdict comes with the last of them.";
   const [title, note] = final
     ? [
-        "1. Take a second look",
+        "Take a second look",
         `${format.plural(validation.awaiting_second_look, "label shows", "labels show")} a mistake of the review. Have another reader code those documents. The second label counts.`,
       ]
     : [
-        "1. Read the sample",
+        "Read the sample",
         `Have these documents coded afresh, by someone who does not see their earlier coding. ${order}`,
       ];
   return h(
@@ -95,7 +95,7 @@ function work(validation, example) {
       idsButton(idsPath, `validation-${validation.attempt}`, { tone: "plain" }),
       example && answerKeyForm(validation.corpus_id, idsPath, labelsPath, { final }),
     ),
-    card("2. Or upload its coding", null, codingForm(send, { fixed: { final } })),
+    card("Upload its coding", null, codingForm(send, { fixed: { final } })),
   );
 }
 
@@ -118,7 +118,7 @@ function groupsCard({ groups }) {
     groups,
     ["Group", (each) => noted(each.group || "Blank", format.documents(each.population))],
     ["Sampled", (each) => format.count(each.sample), "number"],
-    ["Recall, at least", (each) => limit(each.recall), "number"],
+    ["Recall, at least", (each) => limit(each.recall) ?? h("small", "None found"), "number"],
     groups.some((each) => each.precision) && [
       "Precision, at least",
       (each) => limit(each.precision),

@@ -1,7 +1,7 @@
 // A review in parts: over time, by reviewer, and by a field such as the custodian.
 
 import { lineChart } from "../charts/lines.js";
-import { badge, capped, card, noted, table } from "../ui/blocks.js";
+import { badge, capped, card, link, noted, table } from "../ui/blocks.js";
 import { fill, h } from "../ui/dom.js";
 import * as field from "../ui/fields.js";
 import * as format from "../ui/format.js";
@@ -27,8 +27,11 @@ export function gainCard({ gain }) {
 }
 
 export function reviewersCard(reviewers) {
-  const name = ({ reviewer }) =>
-    reviewer === "(copy)" ? "Shared with copies" : (reviewer ?? "No name given");
+  const name = ({ reviewer }) => {
+    // Adopted labels are signed with their validation's ID.
+    if (/^validation_[0-9a-f]+$/.test(reviewer)) return link(`/validations/${reviewer}`, "A validation");
+    return reviewer === "(copy)" ? "Shared with copies" : (reviewer ?? "No name given");
+  };
   const wrong = ({ error_rate: rate }) => rate && `Error rate ${format.bounds(rate)}`;
   const rows = fitted(
     reviewers,
@@ -52,8 +55,9 @@ export function reviewersCard(reviewers) {
 }
 
 /** The field last chosen for this review, or else the custodian's. */
-export const groupField = ({ id, corpus }) =>
-  kept.recall(`groups ${id}`) ?? corpus.fields.find((name) => /^(all |primary )?custodians?$/i.test(name));
+export const groupField = ({ id, corpus: { fields } }) =>
+  fields.find((name) => name === kept.recall(`groups ${id}`)) ??
+  fields.find((name) => /^(all |primary )?custodians?$/i.test(name));
 
 export function groupsCard(review, proof) {
   const place = h("div.stack");

@@ -49,7 +49,12 @@ export function agreesTo(trial, { title = "Record this coding?", note, expected,
   const { read, file, final, completes } = trial;
   const all = read.positive + read.negative + read.neutral;
   const details = [
-    figures(...MEANINGS.map(([meaning, label]) => [label, format.count(read[meaning])])),
+    figures(
+      ...MEANINGS.map(
+        ([meaning, label]) =>
+          (meaning !== "neutral" || read.neutral > 0) && [label, format.count(read[meaning])],
+      ),
+    ),
     !blind &&
       facts(
         ["File", file?.name],

@@ -31,10 +31,9 @@ export function corpusFrame(corpus) {
     `${path}/${name}`,
     format.sentence(name),
   ]);
-  return [
-    heading(corpus.name, { crumbs: [["/corpora", "Corpora"]] }),
-    tabs([[path, "Overview"], ...sections]),
-  ];
+  const bar = tabs([[path, "Overview"], ...sections]);
+  bar.classList.add("wrapped");
+  return [heading(corpus.name, { crumbs: [["/corpora", "Corpora"]] }), bar];
 }
 
 export function reviewFrame(review) {

@@ -111,8 +111,9 @@ export function standingCard(review, proof) {
 }
 
 export function climbCard({ history, target_recall, confidence, rounds_counted }) {
-  // The last limit at each count of labels is the one that stands.
-  const limits = new Map([[0, 0], ...history.map(({ labels, recall_low }) => [labels, recall_low])]);
+  // Reading alone proves next to nothing, so the line starts with the first round.
+  const start = rounds_counted ? [] : [[0, 0]];
+  const limits = new Map([...start, ...history.map(({ labels, recall_low }) => [labels, recall_low])]);
   const points = [...limits].map(([x, y]) => ({ x, y }));
   const target = [points[0], points.at(-1)].map(({ x }) => ({ x, y: target_recall }));
   const limit = (rate) => lowerLimit(rate, target_recall);
@@ -135,8 +136,8 @@ export function climbCard({ history, target_recall, confidence, rounds_counted }
     ? `${format.plural(rounds_counted, "random round has", "random rounds have")} counted.`
     : "It climbs once the random rounds begin, after most relevant documents are found.";
   return card(
-    "How the proof has climbed",
-    `The least that it can be, with ${format.level(confidence)} confidence. ${rounds}`,
+    "The climb to the target",
+    `The least that recall can be, with ${format.level(confidence)} confidence. ${rounds}`,
     chart,
   );
 }

@@ -51,9 +51,14 @@ export function uploadForm(corpus, place, latest) {
   const send = async ({ choosers, options }, more, status) =>
     run(`/v1/corpora/${corpus.id}/imports`, await withFiles(choosers, { ...options, ...more }), status);
 
+  /** With no upload, none waits. */
+  function hold(upload) {
+    waiting.set(corpus.id, upload);
+    keep(key, upload?.filename);
+  }
+
   function discard() {
-    waiting.delete(corpus.id);
-    keep(key);
+    hold();
     fill(place);
   }
 
@@ -66,25 +71,33 @@ export function uploadForm(corpus, place, latest) {
     const steps = {
       discard,
       check: (changes, status) => check({ ...upload, options: { ...upload.options, ...changes } }, status),
-      store: (more, status) =>
-        send(upload, more, status)
-          .then(discard)
-          .then(() => refresh()),
+      store: (more, status) => store(upload, more, status),
       onRefusal: (problem) =>
         problem?.code === "file-changed" && lost(`${upload.filename} has changed since its check.`),
     };
     fill(place, columnCheck(upload, steps));
   }
 
+  async function store(upload, more, status) {
+    // The import carries on if the page is left, and then nothing waits.
+    hold();
+    try {
+      await send(upload, more, status);
+    } catch (problem) {
+      hold(upload);
+      throw problem;
+    }
+    refresh();
+  }
+
   async function check({ choosers, options, filename }, status) {
     const before = waiting.get(corpus.id);
     const upload = { corpus, choosers, options, filename, after: before?.trial?.id ?? latest?.id };
-    waiting.set(corpus.id, upload);
-    keep(key, filename);
+    hold(upload);
     try {
       upload.trial = await send(upload, { dry_run: true, skip_bad_rows: true }, status);
     } catch (problem) {
-      if (before) waiting.set(corpus.id, before);
+      if (before) hold(before);
       else if (problem.columns) show(Object.assign(upload, { trial: problem }));
       else discard();
       throw problem;
