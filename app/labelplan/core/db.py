@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from sqlalchemy import URL, Double, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL, Double, Engine, Executable, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
@@ -27,6 +27,11 @@ _POSTGRES_OPTIONS = {
     # Behind PgBouncer each transaction may get another session, so nothing may outlast one: no prepared
     # statement, and no lock or setting but a transaction's own.
     "prepare_threshold": None,
+}
+_ENGINE_OPTIONS: dict[str, Any] = {
+    "hide_parameters": True,
+    "json_serializer": lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
+    "json_deserializer": orjson.loads,
 }
 
 
@@ -51,13 +56,7 @@ def database_url(settings: Settings) -> URL:
 def connect(settings: Settings) -> Engine:
     """On both databases a read sees what is committed, and holds no lock once its statement has ended."""
     url = database_url(settings)
-    shared: dict[str, Any] = {
-        "hide_parameters": True,
-        "json_serializer": lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
-        "json_deserializer": orjson.loads,
-        "pool_size": 10,
-        "max_overflow": 20,
-    }
+    shared: dict[str, Any] = {**_ENGINE_OPTIONS, "pool_size": 10, "max_overflow": 20}
     if url.get_backend_name() != "sqlite":
         return create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES_OPTIONS, **shared)
     # For `UPDATE ... RETURNING`. An older one's syntax error would pass for an outage.
@@ -73,6 +72,38 @@ def connect(settings: Settings) -> Engine:
     engine = create_engine(url, connect_args={"isolation_level": "IMMEDIATE", "timeout": 30}, **shared)
     event.listen(engine, "connect", _set_pragmas)
     return engine
+
+
+class RowReader:
+    """For what every poll reads. On Postgres it takes one exchange, not four: no ping, BEGIN or ROLLBACK."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        if engine.name == "postgresql":
+            self._engine = create_engine(
+                engine.url,
+                connect_args=_POSTGRES_OPTIONS,
+                isolation_level="AUTOCOMMIT",
+                skip_autocommit_rollback=True,
+                pool_size=5,
+                max_overflow=0,
+                **_ENGINE_OPTIONS,
+            )
+            event.listen(engine, "engine_disposed", lambda _: self._engine.dispose())
+
+    def first(self, query: Executable, **values: object) -> Any:
+        """Returns the first row, or None."""
+        try:
+            return self._read(query, values)
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+        # The connection had died while idle, and the pool has dropped all of that age.
+        return self._read(query, values)
+
+    def _read(self, query: Executable, values: dict[str, object]) -> Any:
+        with self._engine.connect() as connection:
+            return connection.execute(query, values).first()
 
 
 def _set_pragmas(connection: sqlite3.Connection, _: object) -> None:

@@ -18,6 +18,7 @@ class Runtime:
         self.settings = settings
         self.blobs = Blobs(settings.data_dir, settings.storage_url, settings.stray_seconds)
         self.engine = db.connect(settings)
+        self.rows = db.RowReader(self.engine)
         self.session = locks.session_factory(self.engine)
         self.wake: Callable[[str], None] = lambda queue: None
         """Tells a worker on this queue to look for jobs. Only a hint: a lost one costs a few seconds."""
