@@ -9,6 +9,7 @@ from threading import Timer
 
 import psutil
 import pytest
+from sqlalchemy import func, select
 
 from labelplan.access.keys import ensure_first_key
 from labelplan.core.migrate import migrate
@@ -161,3 +162,11 @@ def test_a_password_that_breaks_its_url_is_refused_in_one_line_and_not_shown(tmp
     )
     (line,) = done.stderr.splitlines()
     assert done.returncode and f"LABELPLAN_{name}_PASSWORD" in line and line.count("cret") == 0
+
+
+def test_a_polls_read_survives_a_connection_that_died_while_idle(postgres, tmp_path):
+    runtime = Runtime(Settings(data_dir=tmp_path, database_url=postgres.new_database()))
+    (first,) = runtime.rows.first(select(func.pg_backend_pid()))
+    postgres.run(f"SELECT pg_terminate_backend({first}, 60000)")
+    assert runtime.rows.first(select(func.pg_backend_pid())) != (first,)
+    runtime.engine.dispose()
