@@ -80,8 +80,7 @@ def identify(runtime: Runtime, secret: str) -> Identity:
     # This comes first, so that the admin key reads no document even if it was once a tenant's.
     if admin_key and secrets.compare_digest(digest, _digest(admin_key.get_secret_value().strip())):
         return _ADMIN
-    with runtime.engine.connect() as connection:
-        found = connection.execute(_BY_DIGEST, {"digest": digest}).first()
+    found = runtime.rows.first(_BY_DIGEST, digest=digest)
     if found is None:
         raise Unauthorized(_REVOKED)
     return Identity(*found)

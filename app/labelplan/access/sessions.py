@@ -59,8 +59,7 @@ def identify_session(runtime: Runtime, request: Request) -> Identity:
     live = LIVE_KEYS.join(ConsoleSession).where(
         ConsoleSession.digest == _presented(request), ConsoleSession.expires_at > now()
     )
-    with runtime.engine.connect() as connection:
-        found = connection.execute(live).first()
+    found = runtime.rows.first(live)
     if found is None:
         raise Unauthorized("Your session has ended. Sign in again.")
     return Identity(*found)

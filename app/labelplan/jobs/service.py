@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from labelplan.core import events, usage
 from labelplan.core.call import Call
@@ -19,6 +19,10 @@ from labelplan.tables.base import lock, now
 from labelplan.tables.corpora import Corpus
 from labelplan.tables.jobs import FAULTS_FILE, OPEN, Job
 from labelplan.tables.removals import Removal
+
+_POLL = select(*(each for each in Job.__table__.columns if each.name != "params")).where(
+    Job.id == bindparam("id"), Job.tenant == bindparam("tenant")
+)
 
 
 def submit(
@@ -65,6 +69,13 @@ def submit(
     call.db.flush()
     call.after_commit.append(lambda: call.runtime.wake(queue))
     return Backlog(call).describe(job)
+
+
+def poll(call: Call, job_id: str) -> JobResponse:
+    """A plain row costs far less than a record. If there is none, `get` raises the usual 404."""
+    with call.db:
+        job = call.runtime.rows.first(_POLL, id=job_id, tenant=call.tenant) or call.get(Job, job_id)
+        return Backlog(call).describe(job)
 
 
 def cancel(call: Call, job: Job) -> None:

@@ -16,7 +16,6 @@ class Backlog:
 
     def __init__(self, call: Call) -> None:
         self._call = call
-        self._open = (Job.tenant == call.tenant) & Job.status.in_(OPEN)
         self._lane_heads: dict[str, str | None] = {}
 
     def describe(self, job: Job) -> JobResponse:
@@ -40,7 +39,7 @@ class Backlog:
         return Wait(reason="busy_workers", job_id=own, detail=detail)
 
     def _earlier_job(self, job: Job) -> str | None:
-        first = select(func.min(Job.id)).where(self._open)
+        first = select(func.min(Job.id)).where(Job.tenant == self._call.tenant, Job.status.in_(OPEN))
         if job.lane:
             if job.lane not in self._lane_heads:
                 self._lane_heads[job.lane] = self._call.db.scalar(first.where(Job.lane == job.lane))

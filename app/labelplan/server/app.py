@@ -41,6 +41,8 @@ _DESCRIPTION = """Which documents to label, how many to sample, and what recall 
 Sign in to the console, or choose **Authorize** and paste an API key.
 Long work answers 202 with a job: poll it with `?wait=30`, then fetch its `result_url`."""
 _ROUTERS = (
+    # Routes are tried in order, and most requests are polls.
+    job_routes.router,
     corpora.router,
     populations.router,
     imports.router,
@@ -60,7 +62,6 @@ _ROUTERS = (
     reports.router,
     studies.router,
     archives.router,
-    job_routes.router,
     webhooks.router,
     tenants.router,
     audit_routes.router,

@@ -39,16 +39,11 @@ async def get_job(
     wait: Annotated[float, Query(ge=0, allow_inf_nan=False, description="Seconds; at most 300 count.")] = 0,
 ) -> JobResponse:
     """The job. With `wait`, the response comes when the job ends or the time is up."""
-
-    def read() -> JobResponse:
-        with call.db:
-            return Backlog(call).describe(call.get(Job, job_id))
-
-    job = await run_in_threadpool(read)
+    job = await run_in_threadpool(service.poll, call, job_id)
     if not wait or job.status not in OPEN:
         return job
     await request.app.state.watcher.wait(job_id, min(wait, MAX_WAIT_SECONDS))
-    return await run_in_threadpool(read)
+    return await run_in_threadpool(service.poll, call, job_id)
 
 
 @router.post("/jobs/{job_id}/cancel")
