@@ -12,6 +12,7 @@ import { refresh } from "../ui/navigation.js";
 import { reviewCodingForm } from "./coding.js";
 import { idsButton } from "./downloads.js";
 import { batchKeyForm } from "./example.js";
+import { getProof } from "./proof.js";
 
 const READING = ["Reading", "The documents that are likeliest to be relevant."];
 // By the proof's step, or else the batch's goal.
@@ -47,7 +48,13 @@ export const reviewActivity = ({ id }) =>
 /** With no `fields`, the proof chooses the batch. */
 export function nextBatchForm(review, fields, tone) {
   async function action(request, status) {
-    await run(`/v1/reviews/${review.id}/batches`, { goal: "prove", ...request }, status);
+    try {
+      await run(`/v1/reviews/${review.id}/batches`, { goal: "prove", ...request }, status);
+    } catch (problem) {
+      // Someone else's labels may have completed the proof since this page was drawn.
+      const asksProof = problem.status === 409 && (request.goal ?? "prove") === "prove";
+      if (!asksProof || (await getProof(review.id))?.status !== "proved") throw problem;
+    }
     refresh();
   }
   return form({ fields, submit: "Get the next batch", tone, action });

@@ -1,7 +1,7 @@
 // A review's running proof: its terms, where it stands, and its report.
 
 import { lineChart } from "../charts/lines.js";
-import { get, Problem, put, withQuery } from "../ui/api.js";
+import { get, put, withQuery } from "../ui/api.js";
 import { badge, card, figures } from "../ui/blocks.js";
 import { dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
@@ -9,7 +9,6 @@ import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 import { refresh } from "../ui/navigation.js";
-import { currencyOf } from "../ui/numbers.js";
 import { openPrintable, save } from "./downloads.js";
 import { moneyIn } from "./rates.js";
 import { lowerLimit, strictTerms } from "./verdicts.js";
@@ -40,12 +39,8 @@ export function termsForm(review, terms = {}) {
     });
   const prices = [price("first_pass", "First-pass price"), price("final", "Final reader’s price")];
   async function action({ first_pass, final, ...request }) {
-    if (first_pass !== undefined || final !== undefined) {
-      const symbols = new Set(prices.map(({ control }) => currencyOf(control.value)).filter(Boolean));
-      if (symbols.size > 1)
-        throw new Problem({ field: "final", detail: "Give both prices in one currency." });
-      request.costs = { first_pass, final, currency: [...symbols][0] ?? "$" };
-    }
+    if (first_pass !== undefined || final !== undefined)
+      request.costs = { first_pass, final, currency: field.currencyIn(prices) ?? "$" };
     await put(`/v1/reviews/${review.id}/proof`, request);
     refresh();
   }
