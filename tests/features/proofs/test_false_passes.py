@@ -78,16 +78,36 @@ def test_a_declared_second_look_decides_once(proving, tmp_path):
     assert "Verified" in proving.verified(tmp_path)
 
 
-def test_a_drawn_document_that_is_overwritten_is_paid_for(proving, tmp_path):
+def test_a_drawn_document_that_is_overwritten_or_removed_is_paid_for(proving, tmp_path):
+    def replace(text, *ids):
+        proving.api.add(proving.corpus, [{"id": each, "text": text} for each in ids], replace=True)
+
     ids = proving.until_round()
-    hit = an_unproduced(proving, ids)
-    proving.api.add(proving.corpus, [{"id": hit, "text": "Nothing to see."}], replace=True)
+    read, once, twice, restored, removed = [each for each in ids if not proving.truth[each]][:5]
+    proving.label([read])
+    replace("Nothing to see.", read, once, twice, restored, removed)
     proving.label(ids)
-    assert errors(proving) == [1]
+    assert errors(proving) == [4]
+
+    replace("Still nothing.", read, twice)
+    replace("", restored)
+    proving.label([restored])
+    proving.api.run(f"/v1/corpora/{proving.corpus}/removals", json={"population": {"ids": [removed]}})
+    assert errors(proving) == [4]
 
     proving.prove()
-    assert proving.get()["disclosures"]["replaced_documents"] == 1
+    assert proving.get()["disclosures"]["replaced_documents"]
     assert "Status: proved" in proving.verified(tmp_path)
+
+
+def test_misses_that_the_rounds_overlooked_reopen_the_proof_when_they_turn_up(proving, tmp_path):
+    read = proving.prove()
+    overlooked = [each for each in proving.truth if each not in read and not proving.truth[each]][:40]
+    proving.label(overlooked, "positive")
+    proof = proving.get()
+    assert proof["missed_high"] >= 39
+    assert "more errors than the rounds allowed for" in proof["cautions"][0]
+    assert "Status: open" in proving.verified(tmp_path)
 
 
 def test_a_new_text_loses_the_exposure_of_the_old(proving, tmp_path):

@@ -1,5 +1,6 @@
-"""What the ledger says of each round's documents. Nothing is stored, so a label counts however it came."""
+"""What the ledger says of each round's documents. A label counts however it came."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from labelplan.features.labels.codes import Code, is_among
 from labelplan.features.labels.lines import Lines
 from labelplan.tables.proofs import Round
 from labelplan.tables.reviews import Review
+
+Events = list[tuple[int, Value | None]]
+"""A document's final labels, with their lines' numbers. None is a line that took one away."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ def read_rounds(rounds: Sequence[Round], lines: Lines, snapshot: Snapshot) -> li
     numbers = np.flatnonzero(lines.final | lines.was_final)
     numbers = numbers[is_among(lines.ids.take(numbers), pa.array(ids, pa.string()))]
     words = [Code(code).word for code in range(len(Code))]
-    events: dict[str, list[tuple[int, Value | None]]] = defaultdict(list)
+    events: dict[str, Events] = defaultdict(list)
     for number, each in zip(numbers.tolist(), lines.ids.take(numbers).to_pylist(), strict=True):
         events[each].append((number, words[lines.after[number]] if lines.final[number] else None))
 
@@ -64,28 +68,28 @@ def read_rounds(rounds: Sequence[Round], lines: Lines, snapshot: Snapshot) -> li
     for drawn in rounds:
         readings, rows = [], []
         for each, text_hash in zip(drawn.ids, drawn.text_hashes, strict=True):
-            labels = [value for number, value in events[each] if number >= drawn.ledger_position]
             row = row_of[each]
-            if row >= 0 and snapshot.text_hashes[row] == int(text_hash, 16):
-                readings.append([value or "neutral" for value in labels])
-                rows.append(row)
-            else:
-                readings.append(_before_it_went(drawn, labels, is_replaced=row >= 0))
-                rows.append(-1)
+            is_there = row >= 0 and snapshot.text_hashes[row] == int(text_hash, 16)
+            readings.append(_readings(drawn, events[each], drawn.lost.get(each), is_there))
+            rows.append(row if is_there else -1)
         read.append(ReadRound(drawn, readings, np.array(rows, np.int64), drawn is rounds[-1]))
     return read
 
 
-def _before_it_went(drawn: Round, labels: list[Value | None], *, is_replaced: bool) -> list[Value]:
-    """The readings of a document that is gone. None in `labels` is a line that took a final label away.
-
-    A new text does that, so without such a line the labels were of the new text. What was never read is paid
-    for, or a hit could be removed or overwritten before its label.
-    """
-    end = labels.index(None) if None in labels else 0 if is_replaced else len(labels)
-    readings: list[Value] = [value for value in labels[:end] if value] or ["neutral"]
-    # No second look can come now, so the first stands.
-    return readings * 2 if drawn.protocol.second_look and len(readings) == 1 else readings
+def _readings(drawn: Round, events: Events, lost_at: int | None, is_there: bool) -> list[Value]:
+    """What was lost unread is paid for, or a hit could be removed or overwritten before its label."""
+    end = math.inf if lost_at is None else lost_at
+    readings: list[Value] = [
+        value or "neutral" for number, value in events if drawn.ledger_position <= number < end
+    ]
+    if lost_at is None:
+        return readings
+    readings = readings or ["neutral"]
+    if drawn.protocol.second_look and len(readings) == 1:
+        # No second look can come now, so the first stands.
+        readings *= 2
+    # A text that has come back has lost its finality on the way, so a final label now is its own.
+    return readings + [value for number, value in events[-1:] if is_there and value and number >= end]
 
 
 def record_losses(db: Session, corpus_id: str, ids: pa.Array) -> None:
