@@ -4,7 +4,7 @@ python -m benchmarks.budgets [--repeats 5]
 
 Each matter has normal scores of the stated AUC, as the calculator assumes, and a ranking that does not learn.
 The proofs are the service's own policy, draws and limits. Fallible reviewers miss 18% of the relevant
-documents and mark 2.1% of the others; a final label then costs twice a first-pass one.
+documents and mark 2.1% of the others; a final label then costs three first-pass ones.
 """
 
 import argparse

@@ -92,7 +92,7 @@ class Matter:
             self.checked = np.append(self.checked, rows)
         if step.kind in ("read", "round"):
             self.read_since_round = step.kind == "read"
-        self.label(rows, final=step.kind != "read")
+        self.label(rows, final=step.needs_final)
         self.spent[step.kind] += len(rows)
         return step.kind
 

@@ -71,6 +71,14 @@ def test_dearer_final_labels_are_spared():
     assert policy.next_step(outlook, 0.5, ~proving.final).kind in ("round", "check")
 
 
+def test_the_final_reader_reads_at_once_what_would_be_read_twice():
+    def first_pass_reads(separation):
+        return matter(3, 1000, separation=separation, fallible=True).prove().first_pass.sum()
+
+    # With no ranking to speak of, the rounds would draw most documents again.
+    assert first_pass_reads(0) < 100 < first_pass_reads(3)
+
+
 def test_the_expected_audit_is_near_the_textbook_rate_and_never_above_the_pile():
     # 250 misses are allowed and 50 are there. The textbook leaves out that drawn documents are settled.
     textbook = 10**6 * np.log(20) / (250 * (1 - 0.2 + 0.2 * np.log(0.2)))

@@ -39,8 +39,7 @@ def proof_batch(job: Attempt, state: ReviewState, size: int | None, seed: int) -
     size = min(size or step.size, len(candidates))
     if step.kind == "read":
         batch = _ranked(job, replace(state, open=candidates), size, seed)
-        # A first-pass label that is no cheaper than a final one only adds work.
-        return replace(batch, needs_final=record.price <= 1, step="read"), None
+        return replace(batch, needs_final=step.needs_final, step="read"), None
     if size == len(candidates):
         return Chosen(candidates, "labels", needs_final=True, step=step.kind), None
     chances, basis = chances_of_error(job, state)

@@ -13,13 +13,15 @@ from labelplan.certification.proof.outlook import Outlook, Queue, latest_yield
 from labelplan.certification.proof.position import Position
 from labelplan.certification.proof.rounds import Assignment, RoundStratum
 
-USUAL_PRICE = 1.2
+USUAL_PRICE = 3.0
 """Of a final label over a first-pass one, unless the proof has rates."""
 
 # Chosen with `benchmarks/proof.py`.
 _WORTH_OF_A_MISS = 2.0
 """The labels that finding a miss saves, over the audit's labels for each miss that the target allows."""
 _CHECK_HURDLE = 3.0
+_CHECKS_A_HIT = 2.5
+"""The final labels that go on mending a first pass, for each of its hits."""
 _FIRST_READS = 30
 _FOLLOW_UP = 0.25
 """The ranked reads after a round that found a miss, over those that one miss is worth."""
@@ -45,6 +47,7 @@ class Step:
     kind: Literal["read", "check", "confirm", "round"]
     candidates: Mask
     size: int = 0
+    needs_final: bool = True
 
 
 def next_step(outlook: Outlook, price: float, free: Mask) -> Step:
@@ -54,16 +57,17 @@ def next_step(outlook: Outlook, price: float, free: Mask) -> Step:
     for_reading, for_checking = break_evens(outlook, price)
     reading = unread.rate * for_reading if readable.any() else 0
     checking = rejected.rate * for_checking if checkable.any() else 0
+    is_final = is_cheaper_final(price, outlook.audit.share, unread.rate)
 
     if readable.any() and (len(unread.hits) < _FIRST_READS or not outlook.found):
-        return Step("read", readable, _batch_size(unread, math.inf))
+        return Step("read", readable, _batch_size(unread, math.inf), needs_final=price <= 1)
     if readable.any() and _has_new_lead(outlook.position):
-        return Step("read", readable, max(int(_FOLLOW_UP * for_reading), _SMALLEST_BATCH))
+        return Step("read", readable, max(int(_FOLLOW_UP * for_reading), _SMALLEST_BATCH), is_final)
     if reading > 1 and (doubtful := _doubtful(outlook.position) & free).any():
         return Step("confirm", doubtful, int(doubtful.sum()))
     # The first checks wait until the reading has stopped, when the model knows most.
     if reading > (max(checking, 1) if len(rejected.hits) else 1):
-        return Step("read", readable, _batch_size(unread, for_reading))
+        return Step("read", readable, _batch_size(unread, for_reading), is_final)
     if checking > 1:
         return Step("check", checkable, _batch_size(rejected, for_checking, 2 * _GROWTH))
     position = outlook.position
@@ -77,8 +81,16 @@ def break_evens(outlook: Outlook, price: float) -> tuple[float, float]:
     worth = _WORTH_OF_A_MISS * outlook.pile * outlook.audit.share / outlook.fewest_to_fail
     # A final label also takes its document out of the rounds.
     final_cost = 1 - min(outlook.audit.share, 0.9)
-    read_cost = 1 / price if outlook.position.read_by_first_pass else final_cost
+    read_cost = min(1 / price, final_cost) if outlook.position.read_by_first_pass else final_cost
     return worth / read_cost, worth / final_cost / _CHECK_HURDLE
+
+
+def is_cheaper_final(price: float, share: float, rate: float) -> bool:
+    """Whether documents with this yield cost less read once by the final reader than by the first pass.
+
+    A first-pass rejection may be read again: in a check, or among the `share` that the rounds draw.
+    """
+    return 1 / price + min(1 - rate, share + _CHECKS_A_HIT * rate) >= 1
 
 
 def _batch_size(queue: Queue, break_even: float, growth: float = _GROWTH) -> int:

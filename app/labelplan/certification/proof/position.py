@@ -88,8 +88,8 @@ class Position:
 
     @property
     def read_by_first_pass(self) -> bool:
-        """Whether ranked batches go to first-pass reviewers, judging by the latest."""
-        return not len(self.read) or bool(self.first_pass[self.read[-30:]].any())
+        """Whether there is a first pass to give ranked batches to."""
+        return not len(self.read) or bool(self.first_pass[self.read].any())
 
     @cached_property
     def open(self) -> Mask:

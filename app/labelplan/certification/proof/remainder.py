@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from labelplan.certification.proof.outlook import Outlook, Queue
-from labelplan.certification.proof.policy import break_evens
+from labelplan.certification.proof.policy import break_evens, is_cheaper_final
 
 _QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 # Chosen with `benchmarks/proof.py`, so that the range holds four times in five.
@@ -24,7 +24,9 @@ def remainder(outlook: Outlook, price: float) -> Remainder:
     position = outlook.position
     counts, chances = outlook.posterior
     scenarios = counts[chances.cumsum().searchsorted(_QUANTILES)]
-    reads, finals = np.array([_labels_if(outlook, price, misses) for misses in scenarios]).T
+    # Most of the reading that is left has a thin yield.
+    is_first_pass = position.read_by_first_pass and not is_cheaper_final(price, outlook.audit.share, 0)
+    reads, finals = np.array([_labels_if(outlook, price, each, is_first_pass) for each in scenarios]).T
     finals += -np.expm1(-position.deficits[position.produced] / outlook.produced_bet).sum()
     most = max(position.open.sum() + outlook.unread.size * position.read_by_first_pass, 1)
     totals = (reads + finals).clip(1, most)
@@ -32,18 +34,18 @@ def remainder(outlook: Outlook, price: float) -> Remainder:
     richness = outlook.unread.rate if outlook.unread.size else 0
     low = max(_LOW * totals.min() / (1 + 4 * richness), 1)
     expected = max(totals.mean() / (1 + richness), 1)
-    final_share = finals.sum() / max((reads + finals).sum(), 1) if position.read_by_first_pass else 1
+    final_share = finals.sum() / max((reads + finals).sum(), 1) if is_first_pass else 1
     return Remainder(low, expected, min(_HIGH * totals.max(), most), float(final_share))
 
 
-def _labels_if(outlook: Outlook, price: float, misses: float) -> tuple[float, float]:
+def _labels_if(outlook: Outlook, price: float, misses: float, is_first_pass: bool) -> tuple[float, float]:
     """The ranked reads, and the checks and drawn documents, if so many relevant ones are unproduced."""
     scale = misses / outlook.prior_misses
     for_reading, for_checking = break_evens(outlook, price)
     reads, found_by_reading = _worth_reading(outlook.unread, scale, for_reading)
     checks, found_by_checking = _worth_reading(outlook.rejected, scale, for_checking)
     found = found_by_reading + found_by_checking
-    pile = outlook.pile - checks - (0 if outlook.position.read_by_first_pass else reads)
+    pile = outlook.pile - checks - (0 if is_first_pass else reads)
     return reads, checks + pile * outlook.audit_after(found, max(misses - found, 0)).share
 
 
