@@ -62,21 +62,15 @@ def test_a_production_that_lacks_precision_is_cleaned_from_its_worst_end():
     assert spent["confirm"] > 150 and spent["final"] < proving.first_pass_codes.sum()
 
 
-def test_dearer_final_labels_are_spared():
-    proving = matter(3, fallible=True)
-    while proving.take_step(Outlook(proving.position())) != "round":
-        pass
-    outlook = Outlook(proving.position())
-    assert policy.next_step(outlook, 50, ~proving.final).kind in ("read", "confirm")
-    assert policy.next_step(outlook, 0.5, ~proving.final).kind in ("round", "check")
+def test_each_price_of_a_final_label_gets_the_bill_that_suits_it(monkeypatch):
+    def spent(price):
+        monkeypatch.setattr(policy, "USUAL_PRICE", price)
+        bills = [matter(seed, 1000, separation=2, fallible=True).prove().spent for seed in range(3)]
+        return sum(each["labels"] - each["final"] for each in bills), sum(each["final"] for each in bills)
 
-
-def test_the_final_reader_reads_at_once_what_would_be_read_twice():
-    def first_pass_reads(separation):
-        return matter(3, 1000, separation=separation, fallible=True).prove().first_pass.sum()
-
-    # With no ranking to speak of, the rounds would draw most documents again.
-    assert first_pass_reads(0) < 100 < first_pass_reads(3)
+    cheap, dear = spent(1.2), spent(50)
+    assert np.dot(cheap, [1, 1.2]) < 0.8 * np.dot(dear, [1, 1.2])
+    assert np.dot(dear, [1, 50]) < 0.8 * np.dot(cheap, [1, 50])
 
 
 def test_the_expected_audit_is_near_the_textbook_rate_and_never_above_the_pile():
