@@ -37,5 +37,5 @@ def test_a_review_that_follows_its_forecast_passes_its_validation(sqlite_api, tm
 
     assert (verdict.status, verdict.stale, verdict.found) == ("passed", False, counts.positive)
     assert 0.75 <= verdict.recall.low <= counts.positive / list(answers.values()).count("Responsive")
-    assert counts.positive + counts.negative + verdict.size < 0.6 * len(answers)
+    assert counts.positive + counts.negative + verdict.size < len(answers) / 2
     assert verdict.plan.expected_recall == forecast.planning_recall

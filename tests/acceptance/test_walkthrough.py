@@ -35,7 +35,7 @@ def test_the_walkthrough_goes_from_an_import_to_a_proof(kind, tmp_path, monkeypa
     produced = set(re.findall(r"MAIL\d+", Path("production.dat").read_text(encoding="utf-8")))
     assert proof.produced == len(produced)
     assert proof.recall.low >= 0.8 and len(produced & relevant) >= 0.8 * len(relevant)
-    assert proof.final_labels < 450
+    assert proof.final_labels < len(story["answers"]) / 2
 
     [verify] = blocks("docs/walkthrough.md", "sh")
     assert proof.statement in deployment.command(*verify.split()[1:])

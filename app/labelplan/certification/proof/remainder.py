@@ -31,7 +31,8 @@ def remainder(outlook: Outlook, price: float) -> Remainder:
     most = max(position.open.sum() + outlook.unread.size * position.read_by_first_pass, 1)
     totals = (reads + finals).clip(1, most)
     # While batches are rich, more is left to find than the outlook can tell, and that makes rounds cheaper.
-    richness = outlook.unread.rate if outlook.unread.size else 0
+    # So it is before the first hit.
+    richness = (outlook.unread.rate if outlook.found else 1) if outlook.unread.size else 0
     low = max(_LOW * totals.min() / (1 + 4 * richness), 1)
     expected = max(totals.mean() / (1 + richness), 1)
     final_share = finals.sum() / max((reads + finals).sum(), 1) if is_first_pass else 1
