@@ -137,7 +137,7 @@ def test_final_labels_outside_the_rounds_are_counted_in_the_statement(proving):
     proving.label(proving.truth)
     proof = proving.get()
     assert (proof["status"], proof["recall"]["low"]) == ("proved", 1)
-    assert "no random round reached 600 of the 600" in proof["statement"]
+    assert "600 of the 600 were given outside the random rounds" in proof["statement"]
 
 
 def test_neutral_labels_count_as_misses_until_they_are_settled(proving):

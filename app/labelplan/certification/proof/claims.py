@@ -101,8 +101,8 @@ def _sentences(terms: ProofTerms, made: Claim, other_tests: int) -> list[str]:
         f"With {given(terms.confidence)} confidence{_assumption(terms)}, the production of "
         f"{made.produced:,} out of {documents(made.documents)} has {limits}.",
         f"The target of {targets} is {'proved' if made.status == 'proved' else 'not proved yet'}.",
-        f"Final labels are taken as correct; no random round reached {made.final_outside_rounds:,} of the "
-        f"{made.final_labels:,}.",
+        f"Final labels are taken as correct; {made.final_outside_rounds:,} of the {made.final_labels:,} "
+        "were given outside the random rounds.",
         f"If the final reader overlooked a tenth of the misses, recall would be at least {tenth}; "
         f"if a quarter, at least {quarter}.",
     ]

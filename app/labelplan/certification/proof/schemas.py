@@ -27,7 +27,8 @@ class ProofTerms(ResponseModel):
 
 class ProvedRate(ResponseModel):
     estimate: float | None
-    """Null until a round has counted. It is no part of the claim."""
+    """Null until a round has counted. It is no part of the claim: it trusts the ranking, so it runs high if
+    relevant documents look like any other."""
     low: float
     """Holds at the proof's confidence, together with every other limit that the proof has ever given."""
 
