@@ -8,7 +8,6 @@ import pytest
 from benchmarks.proof_simulation import Matter
 from labelplan.certification.proof import policy
 from labelplan.certification.proof.cost import audit_labels
-from labelplan.certification.proof.outlook import Outlook
 from labelplan.certification.proof.remainder import remainder
 
 
