@@ -69,7 +69,7 @@ def recall_plan(
     plan = smallest_plan(discarded, K0, K1, a, power)
     if plan is None:
         raise InvalidInput(
-            f"No sample of up to {MAX_PLAN_SIZE:,} documents was found that proves target {target:g}. "
+            f"No sample of up to {MAX_PLAN_SIZE:,} documents was found that proves the target. "
             "Review further to raise `expected_recall`, or lower `target`, `power` or `confidence`."
         )
     return plan

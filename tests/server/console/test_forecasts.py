@@ -12,6 +12,13 @@ def corpus(console):
     return console.api.corpus(MAIL)
 
 
+def all_but_one(console, corpus):
+    """Draws a sample, and returns every ID but one that lies outside it."""
+    _, sampled = console.api.sample(corpus, size=60, seed=1)
+    ids = {each["id"] for each in MAIL}
+    return sorted(ids - {min(ids - set(sampled))})
+
+
 def test_forecast_shows_the_apis_figures_in_the_currency_typed(console, corpus):
     review = console.api.review(corpus)
     console.open(f"/reviews/{review}/forecast")
@@ -47,10 +54,7 @@ def test_forecast_shows_the_apis_figures_in_the_currency_typed(console, corpus):
 
 def test_forecast_of_a_review_with_one_document_left(console, corpus):
     review = console.api.review(corpus)
-    _, sampled = console.api.sample(corpus, size=60, seed=1)
-    read = sorted(each["id"] for each in MAIL)
-    read.remove(min(set(read) - set(sampled)))
-    console.api.label(review, {each: each in RELEVANT for each in read})
+    console.api.label(review, {each: each in RELEVANT for each in all_but_one(console, corpus)})
     terms = {"target_recall": 0.9, "attempts": 3, "miss_rate": 0, "false_hit_rate": 0}
     console.api.run(f"/v1/reviews/{review}/forecasts", json=terms)
     console.open(f"/reviews/{review}/forecast")
@@ -63,8 +67,7 @@ def test_forecast_of_a_review_with_one_document_left(console, corpus):
 def test_forecast_says_what_the_running_proof_has_proved(console, corpus):
     review = console.api.review(corpus)
     url = f"/v1/reviews/{review}"
-    console.api.sample(corpus, size=60, seed=1)
-    console.api.label(review, {each["id"]: each["id"] in RELEVANT for each in MAIL[:-1]}, final=True)
+    console.api.label(review, {each: each in RELEVANT for each in all_but_one(console, corpus)}, final=True)
     console.api.ok("PUT", f"{url}/proof", json={"target_recall": 0.85})
     console.open(f"/reviews/{review}/forecast")
     expect(console.field("Recall target")).to_have_value("85%")

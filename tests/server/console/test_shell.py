@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from labelplan.access.keys import revoke_key
+from tests.support.inprocess import running_service
 
 
 def test_sign_in_keeps_the_address_and_leaves_no_key_in_the_browser(visitor):
@@ -51,30 +52,27 @@ def test_every_section_of_an_empty_corpus_says_what_to_do(console):
         console.shows("Upload a load file first")
 
 
-def test_api_reference_uses_the_session_and_makes_no_outside_request(console):
-    corpus = console.api.corpus()
-    console.follow("API")
-    operation = console.page.locator("#operations-Corpora-list_corpora")
-    operation.locator(".opblock-summary-control").click()
-    console.press("Try it out")
-    console.press("Execute")
-    expect(operation.locator(".live-responses-table")).to_contain_text(corpus)
+def test_console_and_api_reference_share_a_session_under_a_path_prefix(visit, tmp_path):
+    """`visit` fails any request that leaves the prefix."""
+    with running_service(tmp_path, work=False, path_prefix="/tools/plan") as service:
+        service.url += "/tools/plan"
+        with service.client() as api:
+            corpus, console = api.corpus(), visit(api)
+            console.open("/corpora")
+            console.sign_in()
+            console.follow("test")
+            console.shows("Add documents")
+            assert [cookie["path"] for cookie in console.page.context.cookies()] == ["/tools/plan"]
 
+            console.follow("API")
+            console.page.locator("#operations-tag-Corpora").click()
+            operation = console.page.locator("#operations-Corpora-list_corpora")
+            operation.locator(".opblock-summary-control").click()
+            console.press("Try it out")
+            console.press("Execute")
+            expect(operation.locator(".live-responses-table")).to_contain_text(corpus)
 
-def test_console_works_under_a_proxys_path(visitor):
-    page, root, asked = visitor.page, visitor.api.url, []
-
-    def proxy(route):
-        asked.append(route.request.url)
-        route.continue_(url=route.request.url.replace("/tools/plan/", "/"))
-
-    page.route("**", proxy)
-    try:
-        page.goto(f"{root}/tools/plan/#/corpora")
-        visitor.sign_in()
-        visitor.shows("No corpora yet")
-        visitor.follow("API")
-        expect(page.locator(".servers")).to_contain_text(f"{root}/tools/plan")
-    finally:
-        page.unroute("**")
-    assert [url for url in asked if not url.startswith(f"{root}/tools/plan/")] == []
+            console.open("/")
+            console.press("Sign out")
+            expect(console.field("API key")).to_be_visible()
+            assert console.page.context.cookies() == []

@@ -11,11 +11,11 @@ from labelplan.features.calc.schemas import (
     MAX_STRATA,
     BetaPrior,
     Claim,
+    DistinctNames,
     Money,
     Positive,
     Question,
     Whole,
-    check_names,
 )
 from labelplan.kit.schemas import Body, Name, Number, OpenRate, Rate, ResponseModel, example
 from labelplan.stats.allocation import AllocationMethod
@@ -128,7 +128,7 @@ class AllocationRequest(Question):
         }
     )
 
-    strata: Annotated[list[StratumToSample], Field(min_length=1, max_length=MAX_STRATA)]
+    strata: Annotated[list[StratumToSample], Field(min_length=1, max_length=MAX_STRATA), DistinctNames]
     size: Positive | None = None
     """Give one of `size`, `budget` and `margin`."""
     budget: Money | None = None
@@ -136,11 +136,6 @@ class AllocationRequest(Question):
     method: AllocationMethod = "proportional"
     floor: Rate = 0.5
     """For `neyman`: no stratum's deviation counts as less than this share of the mean. 0 is the textbook."""
-
-    @model_validator(mode="after")
-    def _distinct(self) -> Self:
-        check_names([stratum.name for stratum in self.strata])
-        return self
 
 
 class StratumShare(ResponseModel):

@@ -8,7 +8,15 @@ from pydantic import Field, StrictFloat, model_validator
 from labelplan import stats
 from labelplan.certification import wording
 from labelplan.errors import InvalidInput
-from labelplan.features.calc.schemas import Claim, Factor, Positive, Question, Whole, check_names, check_work
+from labelplan.features.calc.schemas import (
+    Claim,
+    DistinctNames,
+    Factor,
+    Positive,
+    Question,
+    Whole,
+    check_work,
+)
 from labelplan.kit.schemas import Body, Name, Number, Rate, ResponseModel, example
 from labelplan.stats.lift import Estimate
 
@@ -62,19 +70,19 @@ class LiftRequest(Question):
         }
     )
 
-    bins: Annotated[list[ScoreBand], Field(min_length=1, max_length=_MAX_BANDS)] | None = None
+    bins: Annotated[list[ScoreBand], Field(min_length=1, max_length=_MAX_BANDS), DistinctNames] | None = None
     """Highest score first. Give these or `scored`."""
     scored: ScoredSample | None = None
     population: Positive | None = None
     """The documents that one simple random sample was drawn from."""
-    tiers: Annotated[list[ReviewerTier], Field(max_length=_MAX_TIERS)] = Field(default_factory=list)
+    tiers: Annotated[list[ReviewerTier], Field(max_length=_MAX_TIERS), DistinctNames] = Field(
+        default_factory=list
+    )
     target_recall: Rate | None = None
     """With `tiers`: the recall that the cheapest assignment is expected to reach."""
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
-        check_names([tier.name for tier in self.tiers])
-        check_names([band.name for band in self.bins or []])
         check_work([(band.population, band.sample) for band in self.bins or []])
         return self
 

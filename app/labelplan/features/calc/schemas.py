@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -92,15 +92,19 @@ class RateFields(Body):
         return self.money(amount, next(exact, 2 if amount >= 0.1 else 4))
 
 
-def check_names(names: Sequence[str | None]) -> None:
+def _distinct(items: list[Any]) -> list[Any]:
     first: dict[str, int] = {}
-    for index, name in enumerate(names):
+    for index, name in enumerate(item.name for item in items):
         if name is not None and first.setdefault(name, index) != index:
             raise InvalidInput(
                 f"items {first[name]} and {index} have the same name; merge or rename them",
                 code="same-name",
                 values={"first": first[name], "second": index},
             )
+    return items
+
+
+DistinctNames = AfterValidator(_distinct)
 
 
 def check_work(samples: Sequence[tuple[int | None, int]]) -> None:
@@ -113,12 +117,13 @@ def check_work(samples: Sequence[tuple[int | None, int]]) -> None:
 
 
 def _usable(strata: list[NamedCount]) -> list[NamedCount]:
-    check_names([stratum.name for stratum in strata])
     check_work([(stratum.population, stratum.sample) for stratum in strata])
     return strata
 
 
-Strata = Annotated[list[NamedCount], Field(min_length=1, max_length=MAX_STRATA), AfterValidator(_usable)]
+Strata = Annotated[
+    list[NamedCount], Field(min_length=1, max_length=MAX_STRATA), DistinctNames, AfterValidator(_usable)
+]
 
 
 def unsampled(strata: Iterable[SampleCount]) -> str:

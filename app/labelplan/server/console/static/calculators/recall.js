@@ -83,10 +83,15 @@ export const recallPlan = {
     count("attempts", "Attempts", { value: "1" }),
   ],
   example: { found: "8,000", discarded: "900,000", target: "75%", expected_recall: "90%" },
-  show: ({ size, max_hits, review_further }) => ({
+  show: ({ size, max_hits, review_further, confidence_per_attempt }, { attempts }) => ({
     figures: [
       ["Documents to sample", format.count(size)],
       ["Relevant allowed", format.count(max_hits)],
+      attempts > 1 && [
+        "Confidence an attempt",
+        format.percent(confidence_per_attempt, "ceil"),
+        "Judge each one at this, under Recall",
+      ],
     ],
     details:
       review_further.length > 0 &&

@@ -74,7 +74,9 @@ export function currencyIn(...fields) {
   const shown = nodes(fields).filter(({ node }) => !node.hidden);
   const inputs = shown.flatMap(({ node }) => [...node.querySelectorAll(".money")]);
   const symbols = new Set(inputs.map(({ value }) => currencyOf(value)).filter(Boolean));
-  if (symbols.size > 1) throw new Problem({ detail: "Give all amounts in the same currency." });
+  const last = shown.findLast(({ node }) => currencyOf(node.querySelector(".money")?.value ?? ""));
+  if (symbols.size > 1)
+    throw new Problem({ field: last?.name, detail: "Give all amounts in the same currency." });
   return [...symbols][0];
 }
 
