@@ -13,11 +13,23 @@ SENTENCES = {
     "cp1255": "הסכמנו להעלות את המחיר בחודש הבא",
     "cp1253": "Συμφωνήσαμε να αυξήσουμε την τιμή",
     "cp1250": "Proszę przesłać nową ofertę cenową przed piątkiem, dziękuję",
+    "iso8859-2": "Proszę przesłać nową ofertę cenową przed piątkiem, dziękuję",
+    "mac-roman": "Grüße aus Köln für Müller, schöne Größe",
     "cp1254": "Gelecek ay fiyatları artırmak için anlaştık, teşekkürler",
     "cp1257": "Prašome atsiųsti naują kainų pasiūlymą iki penktadienio, ačiū",
     "cp1258": "Chúng tôi đa\u0303 đô\u0300ng y\u0301 tăng giá vào tháng tơ\u0301i, ca\u0309m ơn",
 }
-WESTERN = ["Hafþór", "£20 ± ½", "“it’s” — €5…", "a\xa0\xa0\xa0\xa0b", "• one • two", "è", "São João", "naïve"]
+WESTERN = [
+    "Hafþór",
+    "·\xa0\xa0\xa0\xa0\xa0\xa0 item",
+    "£20 ± ½",
+    "“it’s” — €5…",
+    "a\xa0\xa0\xa0\xa0b",
+    "• one • two",
+    "è",
+    "São João",
+    "naïve",
+]
 
 
 def table(texts):
@@ -31,7 +43,7 @@ def test_windows_code_pages_of_other_scripts_are_read(load, codec, english_rows)
     assert load(table(texts).encode(codec))["text"] == texts
 
 
-@pytest.mark.parametrize("texts", [*([text] for text in WESTERN), ["NESTLÉ®", "CAFÉ’S", *WESTERN]])
+@pytest.mark.parametrize("texts", [*([text] for text in WESTERN), ["NESTLÉ®", "CAFÉ’S", "café"], WESTERN])
 def test_windows_1252_stays_what_it_is(load, texts):
     assert load(table(texts).encode("cp1252"))["text"] == texts
 
@@ -82,6 +94,12 @@ def test_mixed_encodings_are_refused_with_the_line(load, lines, cause):
     cells = (line if isinstance(line, bytes) else line.encode() for line in lines)
     with pytest.raises(InvalidInput, match=cause):
         load(b"id\ttext\n" + b"".join(b"A%d\t%s\n" % each for each in enumerate(cells)))
+
+
+def test_one_utf8_row_in_a_1252_dat_is_refused(load):
+    rows = [f"þ{name}þ\x14þtextþ\r\n" for name in ("id", 1, 2)]
+    with pytest.raises(InvalidInput, match="line 3 is UTF-8"):
+        load("".join(rows[:2]).encode("cp1252") + rows[2].encode())
 
 
 def test_a_change_of_encoding_is_found_in_a_later_chunk(load, tiny_chunks):

@@ -22,13 +22,8 @@ _BYTE_ORDER_MARKS = {
 # The WHATWG Encoding standard reads these labels as supersets of Python's codecs.
 _SUPERSETS = {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}
 _OLDER_LABELS = re.compile(r"(?i)(cp|ibm|ms)\d+|utf-?(7|32).*|iso-2022-kr|hz-gb-2312")
-_CODE_PAGES = [
-    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
-    "gbk",
-    "big5",
-    "koi8-r",
-    "euc-jp",
-]
+_CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)]
+_CODE_PAGES += ["gbk", "big5", "euc-jp", "koi8-r", "iso8859-2", "iso8859-5", "mac-roman"]
 # Curly quotes, dashes, no-break spaces and a DAT's ® are the same in most code pages, and tell nothing.
 _TELLING = rb"\x80-\x84\x86-\x90\x98-\x9f\xa1-\xad\xaf-\xff"
 _PASSAGE = re.compile(rb"[%b](?:[^\n%b]{0,20}[%b])*[^\n%b]{0,20}" % ((_TELLING,) * 4))
@@ -36,8 +31,8 @@ _PASSAGE = re.compile(rb"[%b](?:[^\n%b]{0,20}[%b])*[^\n%b]{0,20}" % ((_TELLING,)
 _DAT_MARKS = re.compile(rb"[\x14\xae\xfe](?:(?<![\x80-\xff].)|(?=[\x14\r\n]))[\x14\xae\xfe]*", re.DOTALL)
 _SAMPLE_BYTES = 16_000
 _RECORD = re.compile(rb'(?:[^\n"\xfe]+|\xfe[^\xfe]*\xfe|"[^"]*"|[^\n])++')
-# Chance alone makes some bytes valid UTF-8, as those of NESTLÉ® or of a short Chinese name.
-_SURELY_UTF8 = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80|(?:[\xc2-\xf4][\x80-\xbf]{1,3} ?){4}")
+# Chance alone makes some bytes valid UTF-8, as those of NESTLÉ®.
+_SURELY_UTF8 = re.compile(rb"[\xc2-\xc5\xe2][\x80-\xbf]|(?:[\xc2-\xf4][\x80-\xbf]{1,3}){2}")
 _JOINED_RECORDS = 3
 
 
@@ -61,6 +56,11 @@ def is_mostly(codec: str, data: bytes) -> bool:
     text = data.decode(codec, "ignore")
     failures = len(data.decode(codec, "replace")) - len(text)
     return not failures or failures <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _is_meant_as_utf8(data: bytes) -> bool:
+    """UTF-8 with a few stray bytes is still UTF-8, and is refused at the first of them."""
+    return is_mostly("utf-8", data) and bool(_SURELY_UTF8.search(data) or is_utf8(data))
 
 
 def _passages(data: bytes) -> Iterator[bytes]:
@@ -102,8 +102,7 @@ class Decoder:
                     marked = (name for name, marks in _BYTE_ORDER_MARKS.items() if chunk.startswith(marks))
                     stated = next(marked, self.encoding) if is_first else self.encoding
                     is_detected = stated is None
-                    # UTF-8 with a few stray bytes is still UTF-8, and is refused at the first of them.
-                    self.encoding = stated or ("utf-8" if is_mostly("utf-8", chunk) else self._detect(chunk))
+                    self.encoding = stated or ("utf-8" if _is_meant_as_utf8(chunk) else self._detect(chunk))
                     decoder = codecs.getincrementaldecoder(self.encoding)()
                 elif (
                     is_detected and self.encoding == "cp1252" and (likely := self._detect(chunk)) != "cp1252"
@@ -147,7 +146,7 @@ class Decoder:
                 run.clear()
             elif _SURELY_UTF8.search(record[0]):
                 run.append(record.start())
-            if len(run) == _JOINED_RECORDS:
+            if len(run) == _JOINED_RECORDS or (run and record[0].startswith("þ".encode())):
                 line = first_line + chunk.count(b"\n", 0, run[0])
                 raise InvalidInput(
                     f"{self._filename} mixes encodings: line {line} is UTF-8, and others are "
