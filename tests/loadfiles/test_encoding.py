@@ -96,6 +96,11 @@ def test_mixed_encodings_are_refused_with_the_line(load, lines, cause):
         load(b"id\ttext\n" + b"".join(b"A%d\t%s\n" % each for each in enumerate(cells)))
 
 
+def test_half_a_character_is_refused_and_does_not_make_the_file_1252(load):
+    with pytest.raises(InvalidInput, match="line 7 is not valid gb18030"):
+        load(table([SENTENCES["gbk"]] * 5).encode("gbk") + b"B1\t\xb0\n")
+
+
 def test_one_utf8_row_in_a_1252_dat_is_refused(load):
     rows = [f"þ{name}þ\x14þtextþ\r\n" for name in ("id", 1, 2)]
     with pytest.raises(InvalidInput, match="line 3 is UTF-8"):

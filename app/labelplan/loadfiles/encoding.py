@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from statistics import mode
 
 import chardet
 import numpy as np
@@ -26,7 +27,7 @@ _CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)]
 _CODE_PAGES += ["gbk", "big5", "euc-jp", "koi8-r", "iso8859-2", "iso8859-5", "mac-roman"]
 # Curly quotes, dashes, no-break spaces and a DAT's ® are the same in most code pages, and tell nothing.
 _TELLING = rb"\x80-\x84\x86-\x90\x98-\x9f\xa1-\xad\xaf-\xff"
-_PASSAGE = re.compile(rb"[%b](?:[^\n%b]{0,20}[%b])*[^\n%b]{0,20}" % ((_TELLING,) * 4))
+_PASSAGE = re.compile(rb"[%b]+(?:[^\n%b]{1,20}[%b]+)*+[^\n%b]{0,20}" % ((_TELLING,) * 4))
 # A DAT's quotes and line breaks, unless they may be part of a word in another script.
 _DAT_MARKS = re.compile(rb"[\x14\xae\xfe](?:(?<![\x80-\xff].)|(?=[\x14\r\n]))[\x14\xae\xfe]*", re.DOTALL)
 _SAMPLE_BYTES = 16_000
@@ -77,10 +78,14 @@ def _code_page(sample: bytes) -> str:
         return "cp1252"
     guesses = chardet.detect_all(sample, True, include_encodings=_CODE_PAGES, compat_names=False)
     odds = {guess["encoding"] or "cp1252": guess["confidence"] for guess in guesses}
-    odds["cp1252"] = (
-        odds.get("cp1252", 0) + 0.02 + 0.1 / (len(sample) - len(sample.decode("ascii", "ignore")))
-    )
-    return max(odds, key=odds.__getitem__)
+    beyond_ascii = len(sample) - len(sample.decode("ascii", "ignore"))
+    odds["cp1252"] = odds.get("cp1252", 0) + 0.02 + 0.1 / beyond_ascii
+    likeliest = max(odds, key=odds.__getitem__)
+    # One character that was cut in half rules its code page out, and no Western text has so little ASCII.
+    passages = sample.split(b"\n")[:-1]
+    if likeliest == "cp1252" and 3 * beyond_ascii > len(sample) and len(passages) > 2:
+        return mode(map(_code_page, passages[:25]))
+    return likeliest
 
 
 class Decoder:
