@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import schemathesis
 
+from tests.support.archives import export
 from tests.support.everything import one_of_everything
 from tests.support.operations import every_operation, operations
 
@@ -61,6 +62,8 @@ class Matter:
             drawn = self.api.ok("GET", request["url"].replace("/labels", "/ids"))["ids"]
             labels = zip(example["labels"], drawn, strict=False)
             request["json"] = example | {"labels": [label | {"id": id_} for label, id_ in labels]}
+        if operation.name == "start_restore":
+            request["files"] = {"file": ("matter.zip", export(self.api, self.values["corpus_id"]))}
         return request
 
     def for_cancel_job(self):
