@@ -5,7 +5,7 @@ import pytest
 from labelplan.jobs import leases
 from labelplan.jobs.short import is_short
 from labelplan_worker.handlers import HANDLERS
-from labelplan_worker.pipelines import ranking_cache, ranking_features
+from labelplan_worker.pipelines import clusters, ranking_cache, ranking_features
 from labelplan_worker.runtime.worker import Worker
 from tests.support.documents import documents
 from tests.support.jobs import claimant, queue_job, run_one
@@ -53,6 +53,21 @@ def test_a_batch_that_must_build_many_features_is_long_and_the_next_is_short(idl
     assert run_one(idle)
     assert run_one(idle, short_only=True)
     assert [job_of(api, each)["status"] for each in (first, second)] == ["succeeded"] * 2
+
+
+def test_a_slow_fit_on_a_small_corpus_leaves_the_short_worker_free(idle, monkeypatch):
+    monkeypatch.setattr(clusters, "_MOST_WHILE_SHORT", 20)
+    api, corpus = idle.api, f"/v1/corpora/{idle.corpus}"
+    api.ok("POST", f"{corpus}/imports", json={"documents": documents(40)})
+    assert run_one(idle)
+    for path, body in {
+        "selections": {"representation": "tsne"},
+        "samples": {"stratify_by": {"clusters": 2}},
+    }.items():
+        job = api.ok("POST", f"{corpus}/{path}", json={"size": 10, **body})["id"]
+        assert [run_one(idle, short_only=True) for _ in "12"] == [True, False]
+        assert job_of(api, job)["status"] == "queued"
+        api.ok("POST", f"/v1/jobs/{job}/cancel")
 
 
 def test_neither_a_queue_of_volumes_nor_its_tenants_study_holds_up_a_batch(idle):

@@ -22,6 +22,7 @@ from labelplan_worker.pipelines.representation import represent
 from labelplan_worker.runtime.attempt import Attempt
 
 POOL = 10_000
+_MOST_WHILE_SHORT = 2_000
 _VECTORS_HELD = 100_000
 _MAX_TERMS = 50_000
 _TERMS_SHOWN, _TEXTS_READ, _CHARACTERS_READ = 6, 100, 3_000
@@ -33,6 +34,8 @@ def by_clusters(job: Attempt, snapshot: Snapshot, rows: Rows, wanted: ByClusters
     has_content = (snapshot.has_vector() if name == "supplied" else snapshot.text_hashes != NO_TEXT)[rows]
     members, stratum_of = rows[has_content], np.full(len(rows), wanted.clusters)
     strata: list[Json] = [{"name": f"cluster {number + 1}"} for number in range(wanted.clusters)]
+    if len(members) > _MOST_WHILE_SHORT:
+        job.expect_long_work()
     if len(members):
         pool = hashed_order(snapshot.ids_at(members), "clusters")[:POOL]
         assign = _by_terms if name == "lsa" else _by_vectors

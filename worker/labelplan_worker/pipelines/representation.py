@@ -56,6 +56,8 @@ def _fitted(job: Attempt, snapshot: Snapshot, rows: Rows, name: str, dimensions:
     key.update(snapshot.text_hashes[rows[order]].tobytes())
 
     def build(folder: Path) -> None:
+        if name != "lsa":
+            job.expect_long_work()
         fit = Fit(dimensions, job.stage("representing"))
         _save(kernel.represent(snapshot.texts(rows[order]), fit), folder / "features.npz")
 
