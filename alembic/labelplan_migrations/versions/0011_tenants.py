@@ -8,7 +8,7 @@ down_revision = "0010"
 
 _ID_LENGTH = 24
 # The tables whose IDs begin the path of a request that was audited, with the noun of each.
-_IN_PATHS = {"jobs": "job", "reviews": "review", "samples": "sample", "validations": "validation"}
+_IN_PATHS = {"jobs": "job", "reviews": "review", "validations": "validation"}
 
 
 def upgrade() -> None:
@@ -40,7 +40,7 @@ def _find_corpora_of_events() -> None:
 
     def in_path(table: str, noun: str) -> tuple[str, str]:
         start = len(f"/v1/{table}/")
-        found = f"substr(path, {start + 1}, {len(noun) + 1 + _ID_LENGTH})"
+        found = f"substr(audit_events.path, {start + 1}, {len(noun) + 1 + _ID_LENGTH})"
         return found, f"substr(path, 1, {start}) = '/v1/{table}/'"
 
     fill("resource_id", "action = 'create_corpus'")
