@@ -27,6 +27,9 @@ def test_example_corpus_to_a_mapped_selection_and_its_ids(console):
     [read] = console.api.ok("GET", f"/v1/corpora/{selection['corpus_id']}/documents", params=query)["items"]
     expect(dialog).to_contain_text(read["text"])
     console.press("Close")
+    console.main.locator(".map circle").first.click(force=True)
+    expect(dialog.locator(".document-text")).to_be_visible()
+    console.press("Close")
     console.press(ids[0])
     expect(dialog).to_have_accessible_name(ids[0])
     console.press("Close")

@@ -8,8 +8,8 @@ export const sampleName = (sample) => sample.name ?? `Sample of ${format.documen
 
 export const marginOf = (sample) => `±${format.percent(sample.expected_margin, "ceil")}`;
 
-export function designOf({ stratify_by: by }) {
-  if (!by) return "Simple random";
+export function designOf({ stratify_by: by, strata }) {
+  if (!by) return strata.length > 1 ? "Stratified by volume" : "Simple random";
   return `Stratified by ${by.field ?? (by.clusters ? "subject" : "score")}`;
 }
 
