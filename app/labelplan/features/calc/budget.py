@@ -75,17 +75,17 @@ class Route(ResponseModel):
     training: stats.Effort
     review: stats.Effort
     checks: stats.Effort
-    """Experts' second looks at rejected documents, where they find more for the money than reading on."""
+    """The final reader's checks of rejected documents, where they find more for the money than reading."""
     total: stats.Effort
     review_to_recall: float
     """The review goes as far as makes it and the proof cheapest together."""
     reads_everything: bool
-    """Whether it is cheapest to read every document, by experts if reviewers err. That needs no sample."""
+    """Whether it is cheapest to read every document, by the final reader if reviewers err. No sample then."""
 
 
 class RunningProofRoute(Route):
     rounds: stats.Effort
-    """The random rounds, which experts read."""
+    """The random rounds, which the final reader reads."""
 
 
 class BudgetResponse(Route, Claim):
@@ -174,7 +174,7 @@ def _statement(
     request: BudgetRequest, plan: stats.Budget, proof: stats.Budget, buys: BudgetBuys | None
 ) -> str:
     money, target = request.money, wording.given(request.target_recall)
-    everything = "having experts read everything" if request.has_errors else "reading everything"
+    everything = "a final reading of everything" if request.has_errors else "reading everything"
     linear = money(plan.read_everything.cost.expected)
 
     def price(route: stats.Budget) -> str:

@@ -59,8 +59,8 @@ export const lift = {
   example: {
     bins: [98, 73, 42, 12, 7, 5, 4, 3, 4, 2].map((hits, at) => [String(at + 1), "500", String(hits)]),
     tiers: [
-      ["Expert", "$300", "45", "97%", "10,000"],
-      ["First pass", "$60", "45", "80%", ""],
+      ["Senior", "$300", "45", "97%", "10,000"],
+      ["Junior", "$60", "45", "80%", ""],
     ],
     population: "50,000",
     target_recall: "80%",

@@ -16,7 +16,7 @@ function errorsAssumed({ miss_rate = 0, false_hit_rate = 0 }) {
     return "Reviewers are taken to make no errors. Give their miss rate and false-hit rate to price the checks.";
   return (
     `Reviewers are taken to reject ${format.level(miss_rate)} of the relevant documents, and to code ` +
-    `${format.level(false_hit_rate)} of the others relevant. Experts make no errors.`
+    `${format.level(false_hit_rate)} of the others relevant. The final reader makes no errors.`
   );
 }
 
@@ -89,7 +89,7 @@ function costChart(plan, request, money) {
 /** The stages of either route. `first` and `proof` are rows of its own. */
 function stagesTable(route, request, money, proof, first) {
   if (route.reads_everything) {
-    const name = hasErrors(request) ? "Experts read everything" : "Reading everything";
+    const name = hasErrors(request) ? "The final reader reads everything" : "Reading everything";
     return effortTable([[name, "Cheaper here than a proof, and needs no sample", route.total]], money);
   }
   const stages = [

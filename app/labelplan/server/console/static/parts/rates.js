@@ -32,8 +32,8 @@ export function rateFields(given = USUAL) {
   ];
   const optional = { optional: true, hint: "For samples, training and checks." };
   const expert = [
-    price("hour", "expert_hourly_rate", "Expert rate an hour", given.expert_hourly_rate, optional),
-    price("document", "expert_document_rate", "Expert rate a document", given.expert_hourly_rate, optional),
+    price("hour", "expert_hourly_rate", "Final reader, an hour", given.expert_hourly_rate, optional),
+    price("document", "expert_document_rate", "Final reader, a document", given.expert_hourly_rate, optional),
   ];
   const budget = field.money("budget", "Budget", {
     optional: true,
