@@ -107,6 +107,8 @@ def test_every_example_works_and_every_answer_fits_its_schema(sqlite_api, docume
             if answer.is_error or str(answer.status_code) not in operation.spec["responses"]:
                 failures[operation.name] = answer.status_code, answer.text
                 continue
+            # The check looks at the request too, and a form is a stream until it is read.
+            answer.request.read()
             schema[operation.path][operation.method].validate_response(answer)
             media = operation.spec["responses"][str(answer.status_code)].get("content", {})
             if answer.content and answer.headers["content-type"].partition(";")[0] not in media:
