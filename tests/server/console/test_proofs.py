@@ -96,6 +96,11 @@ def test_upload_and_first_batch_in_firefox_on_a_phone(firefox, tmp_path):
     firefox.field("Load file").set_input_files(export)
     firefox.press("Upload")
     expect(firefox.main.locator(".first-rows tbody tr")).to_have_count(5)
+    export.write_text(export.read_text().replace("DOC", "BOX"))
+    firefox.press("Import the documents")
+    firefox.shows("export.csv has changed since its check")
+    firefox.field("Load file").set_input_files(export)
+    firefox.press("Upload")
     firefox.press("Import the documents")
     expect(firefox.figure("Documents")).to_have_text("40")
 

@@ -61,6 +61,7 @@ def test_batch_out_and_its_coding_in(console, corpus):
 def test_coding_file_with_unusual_columns_and_a_bad_row(console, corpus):
     console.open(f"/reviews/{console.api.review(corpus)}/coding")
     offer(console, "Ref,First pass,Second pass\nDOC000001,Yes,Maybe\nDOC000002,No,No\n")
+    console.shows("“ID column”")
     console.field("ID column").select_option("Ref")
     console.field("Coding column").select_option("Second pass")
     console.press("Upload the coding")

@@ -59,7 +59,7 @@ export default async function reviews(id) {
   const listing = table(
     items,
     ["Review", (review) => [h("div", link(`/reviews/${review.id}`, review.name)), standing(review)]],
-    ["Coded", (review) => format.count(review.counts.labeled), "number"],
+    ["Coded", (review) => format.count(review.counts.labeled), "number optional"],
     ["Relevant", (review) => format.count(review.counts.positive), "number"],
     ["Created", (review) => format.date(review.created_at), "number optional muted"],
   );

@@ -8,7 +8,7 @@ import * as field from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import * as format from "../ui/format.js";
 import { run } from "../ui/jobs.js";
-import { labelled } from "../ui/messages.js";
+import { explain, labelled } from "../ui/messages.js";
 import { refresh } from "../ui/navigation.js";
 import { faultList } from "./faults.js";
 import { withFiles } from "./files.js";
@@ -122,7 +122,11 @@ export function codingForm(send, { fields, more, fixed, expected } = {}) {
     refresh(`${chosen.name} was recorded: ${receipt(await send(await withFiles([file], options), status))}.`);
   }
   function onRefusal(problem, status) {
-    if (problem?.columns && columns[0].node.hidden) offerColumns(problem.columns);
+    if (problem?.columns && columns[0].node.hidden) {
+      offerColumns(problem.columns);
+      // Again, so that it names the fields that are now on show.
+      fill(status, notice("bad", h("p", explain(problem, columns))));
+    }
     if (problem?.faults) fill(status, badRows(problem));
   }
   return form({
