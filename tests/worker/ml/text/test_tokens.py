@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labelplan_worker.ml.text.tokens import tokenize
+from labelplan_worker.ml.text.tokens import subwords, tokenize
 
 
 def words_of(*texts):
@@ -45,3 +45,18 @@ def test_words_in_any_script(text, words):
 @pytest.mark.parametrize("invisible", "\u00ad\u200b\u200c\u200d\u200e\u202a\u2060\ufeff\ufe0f")
 def test_an_invisible_character_does_not_split_a_word(invisible):
     assert words_of(f"pri{invisible}ce 合{invisible}同") == [["price", "合同"]]
+
+
+def test_subwords_of_each_kind_of_word():
+    words = tokenize([f"цена да gas 2nd 报价 税 {'x' * 31}"]).words
+    owners, parts = subwords(words)
+    found = {word: parts.filter(owners == index).to_pylist() for index, word in enumerate(words.to_pylist())}
+    assert found == {
+        "цена": [" цен", "цена", "ена "],
+        "да": [" да "],
+        "gas": [" gas", "gas "],
+        "2nd": [],
+        "报价": ["报", "价"],
+        "税": ["税"],
+        "x" * 31: [],
+    }

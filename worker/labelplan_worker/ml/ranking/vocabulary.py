@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -14,7 +13,7 @@ from labelplan_worker.ml.features import Vectors
 from labelplan_worker.ml.ranking.config import Config
 from labelplan_worker.ml.ranking.shards import ONCE, Shard, hashes_of
 from labelplan_worker.ml.text.counts import count_cells, indices_among
-from labelplan_worker.ml.text.tokens import Indices, subwords
+from labelplan_worker.ml.text.tokens import Indices, are_numbers, subwords
 from labelplan_worker.ml.text.weighting import commonest, inverse_frequencies, weigh
 
 MAX_WORDS = 200_000
@@ -45,10 +44,9 @@ class Vocabulary:
         hashed = (0, width // 4)
         frequencies = np.pad(tally["frequency"].to_numpy(), hashed)
         weights = _weights(frequencies, np.pad(tally["repeats"].to_numpy(), hashed), documents, config)
-        spelled = words.to_pylist()
-        weights[np.flatnonzero([word[0].isdigit() for word in spelled])] *= config.number_weight
+        weights[np.flatnonzero(are_numbers(words))] *= config.number_weight
 
-        parts = _count_subwords(spelled, len(frequencies))
+        parts = _count_subwords(words, len(frequencies))
         # Words are taken to occur independently, which spares a pass over the texts.
         log_absent = parts.T @ np.log1p(-frequencies / (documents + 1))
         part_frequencies = np.rint(-(documents + 1) * np.expm1(log_absent))
@@ -102,8 +100,9 @@ def _weights(frequencies: NDArray[Any], repeats: NDArray[Any], documents: int, c
     return weights
 
 
-def _count_subwords(words: list[str], height: int) -> csr_array:
-    parts = pa.array(map(subwords, words), pa.list_(pa.string()))
-    distinct = parts.values.dictionary_encode()
-    owners = pc.list_parent_indices(parts).to_numpy()
-    return count_cells(owners, distinct.indices.to_numpy(), (height, len(distinct.dictionary)))
+def _count_subwords(words: pa.Array, height: int) -> csr_array:
+    owners, parts = subwords(words)
+    distinct = parts.dictionary_encode()
+    return count_cells(
+        owners.astype(np.int32), distinct.indices.to_numpy(), (height, len(distinct.dictionary))
+    )

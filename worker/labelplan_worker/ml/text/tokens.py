@@ -110,11 +110,24 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and _STARTS_UNSPACED.match(word) is not None
 
 
-def subwords(word: str) -> list[str]:
-    """Return the character 4-grams that forms of a word share (McNamee and Mayfield, 2004)."""
-    if word[0].isdigit() or len(word) > _LONGEST_WORD:
-        return []
-    if is_unspaced(word):
-        return list(word)
-    padded = f" {word} "
-    return [padded[at : at + 4] for at in range(len(padded) - 3)]
+def subwords(words: pa.Array) -> tuple[NDArray[np.intp], pa.Array]:
+    """Return the character 4-grams that forms of a word share (McNamee and Mayfield, 2004), by their words.
+
+    The first array has each one's index among the words. Numbers have none; unspaced pairs have characters.
+    """
+    lengths = pc.utf8_length(words).to_numpy()
+    is_pair = (lengths <= 2) & (lengths < pc.binary_length(words).to_numpy())
+    is_pair[is_pair] = [is_unspaced(word) for word in words.filter(is_pair).to_pylist()]
+    is_padded = (lengths <= _LONGEST_WORD) & ~is_pair & ~are_numbers(words)
+    padded = pc.binary_join_element_wise("", words, "", " ")
+    owners, parts = [], []
+    for spelled, width, counts in ((words, 1, lengths * is_pair), (padded, 4, (lengths - 1) * is_padded)):
+        for at in range(counts.max(initial=1)):
+            owners.append(np.flatnonzero(counts > at))
+            parts.append(pc.utf8_slice_codeunits(spelled.take(owners[-1]), at, at + width))
+    return np.concatenate(owners), pa.concat_arrays(parts)
+
+
+def are_numbers(words: pa.Array) -> NDArray[np.bool_]:
+    """A word that starts with a digit counts as one."""
+    return np.asarray(pc.utf8_is_digit(pc.utf8_slice_codeunits(words, 0, 1)))
