@@ -20,27 +20,27 @@ from labelplan_worker.ml.selectors.coverage.config import CONFIG, Config
 
 LEVELS = {
     "block": (2500, 5000),
-    "static_share": (0, 0.35),
-    "facility_power": (0.7, 1.4),
+    "static_share": (0.25, 0.55),
+    "facility_power": (1.1, 2.2),
     "facility_fade": (0.08, 0.2),
     "facility_neighbours": (64, 256),
-    "error_rise": (20, 150),
     "topics": (32, 96),
-    "ridge": (0.2, 0.5),
-    "overshoot": (0.5, 1),
+    "ridge": (0.2, 0.7),
     "kinship": (0.5, 1.3),
     "specificity": (0.7, 1.8),
     "agreement": (0.4, 1.4),
     "short_text": (20, 40),
+    "term_coherence": (0.4, 1.1),
     "length_power": (0.6, 1.2),
 }
 ABLATIONS = {
     "nothing": {},
     "facility location": {"facility_power": 0},
     "error reduction": {"error_power": 0},
+    "agreement": {"agreement": 0},
     "kinship": {"kinship": 0},
     "specificity": {"specificity": 0},
-    "static embeddings": {"static_share": 0, "agreement": 0},
+    "static embeddings": {"static_share": 0, "static_agreement": 0},
     "term coverage": {"term_power": 0},
     "length": {"length_power": 0},
 }

@@ -44,11 +44,13 @@ def naive_coverage(features, labeled, size):
         return topics - kernel[:, rows] @ np.linalg.solve(among, topics[rows])
 
     def error_reduction(row):
-        before = errors(taken)
-        move = before - errors([*taken, row])
-        centred = move - move.mean(0)
-        first_order = (centred * before).sum() - move[row] @ before[row]
-        return 2 * first_order - CONFIG.overshoot * ((centred**2).sum() - move[row] @ move[row])
+        before, after = (np.delete(errors(rows), row, 0) for rows in (taken, [*taken, row]))
+        return (before**2).sum() - (after**2).sum()
+
+    def coherence(column):
+        products = (own := topics[column > 0]) @ own.T
+        shared = max(products.sum() - products.trace(), 0) / (topics**2).sum(1).mean()
+        return (shared / (len(own) * (len(own) - 1) + 2) + 0.003) ** CONFIG.term_coherence
 
     def served(rows):
         return similarity[rows].max(0, initial=0).sum()
@@ -58,13 +60,16 @@ def naive_coverage(features, labeled, size):
             return 1
         terms = features.terms.toarray()
         worth = [
-            column.sum() * (1 - 1 / np.count_nonzero(column)) / (1 + np.count_nonzero(column[taken])) ** 2
+            coherence(column)
+            * column.sum()
+            * (1 - 1 / np.count_nonzero(column))
+            / (1 + np.count_nonzero(column[taken])) ** 2
             for column in terms.T[terms[row] > 0]
         ]
         return (sum(worth) + 1e-3) ** min(1, CONFIG.short_text / features.lengths.mean()) ** 2
 
     def score(row):
-        taught = max(error_reduction(row), FLOOR) ** (1 / (1 + CONFIG.error_rise / (1 + len(taken))))
+        taught = max(error_reduction(row), FLOOR)
         share = len(taken) / len(everyone)
         facility_power = CONFIG.facility_power / (1 + (share / CONFIG.facility_fade) ** 2)
         reached = max(served([*taken, row]) - served(taken), FLOOR) ** facility_power

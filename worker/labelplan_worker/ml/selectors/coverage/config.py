@@ -21,23 +21,24 @@ class Config:
     """A document can stand for this many others."""
 
     error_power: float = 1.0
-    error_rise: int = 30
-    """The power reaches half at this many labels. Before that, the classifier knows too little to guide."""
-    topics: int = 32
+    topics: int = 48
+    wording_share: float = 0.6
+    """The weight of the terms' own principal components, beside the topics' 1."""
     ridge: float = 0.4
-    overshoot: float = 0.5
-    """The weight of the second-order term. Below 1 it forgives overshooting, as a ranking does."""
 
     kinship: float = 0.7
     specificity: float = 1.3
     agreement: float = 0.9
+    static_agreement: float = 0.6
 
     term_power: float = 1.0
-    short_text: int = 35
+    short_text: int = 30
     """Up to this mean of distinct words, term coverage counts in full. Above it, it soon fades."""
+    term_coherence: float = 0.6
+    """A term counts by this power of how alike in topic its documents are."""
 
-    length_power: float = 0.9
-    length_allowance: float = 1.21
+    length_power: float = 1.05
+    length_allowance: float = 1.225
     """The picks' mean length, over the pool's, is steered to at most this."""
 
 

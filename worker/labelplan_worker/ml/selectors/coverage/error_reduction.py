@@ -1,11 +1,10 @@
 """Expected error reduction for kernel ridge regression on the picks, with topics in place of labels.
 
-A document's gain is the fall in squared error, over all other documents, that its label would bring. Errors
-are taken about their mean, since a shift of all scores changes no ranking.
+A document's gain is the fall in squared error, over all other documents, that its label would bring.
 
-Let R be the part of the n × n kernel that the picks leave unexplained, E the n × t errors, and H the matrix
-that centres over documents. Training on document i moves the predictions by R[i]ᵀ E[i] / (R[i, i] + ridge).
-So the gains follow from E, R H E (`pulls`), and the diagonals of R (`variances`) and of R H R (`spreads`).
+Let R be the part of the n × n kernel that the picks leave unexplained, and E the n × t errors. Training on
+document i moves the predictions by R[i]ᵀ E[i] / (R[i, i] + ridge). So the gains follow from E, R E (`pulls`),
+and the diagonals of R (`variances`) and of R R (`spreads`).
 """
 
 import numpy as np
@@ -22,11 +21,7 @@ def _gains(errors: Array, pulls: Array, spreads: Array, variances: Array, config
     # Each term leaves out the document itself, which needs no classifying once it has a label.
     first_order = (pulls * errors).sum(1) - variances * own
     second_order = (spreads - variances * variances) * own
-    return rate * (2 * first_order - config.overshoot * rate * second_order)
-
-
-def _centred(rows: Array) -> Array:
-    return rows - rows.mean(1)[:, None]
+    return rate * (2 * first_order - rate * second_order)
 
 
 class ErrorReduction:
@@ -39,7 +34,7 @@ class ErrorReduction:
         self.xp = xp = namespace(kernel)
         self.errors = to_device(geometry.topics.copy(), device)
         self.pulls = kernel @ self.errors
-        self.spreads = xp.einsum("ij,ij->i", kernel, kernel) - len(kernel) * kernel.mean(1) ** 2
+        self.spreads = xp.einsum("ij,ij->i", kernel, kernel)
         self.variances = xp.asarray(kernel.diagonal(), copy=True, device=kernel.device)
         # R is the kernel less factors.T @ factors.
         self.factors = xp.empty((capacity, len(kernel)), dtype=xp.float32, device=kernel.device)
@@ -59,12 +54,11 @@ class ErrorReduction:
         among = to_numpy(unexplained[:, rows]) + self.config.ridge * np.eye(len(rows))
         whiten = to_device(np.linalg.inv(np.linalg.cholesky(among)).astype(np.float32), self.device)
         old, new = self.factors[: self.count], whiten @ unexplained
-        centred = _centred(new)
         steps = whiten @ self.errors[rows]
-        through_r = centred @ self.kernel - (centred @ old.T) @ old
+        through_r = new @ self.kernel - (new @ old.T) @ old
         self.errors -= new.T @ steps
-        self.pulls -= through_r.T @ steps + new.T @ (centred @ self.errors)
-        self.spreads -= ((2 * through_r - (centred @ centred.T) @ new) * new).sum(0)
+        self.pulls -= through_r.T @ steps + new.T @ (new @ self.errors)
+        self.spreads -= ((2 * through_r - (new @ new.T) @ new) * new).sum(0)
         self.variances -= (new * new).sum(0)
         self.factors[self.count : self.count + len(rows)] = new
         self.count += len(rows)
@@ -75,10 +69,9 @@ class Shortlist:
 
     def __init__(self, whole: ErrorReduction, rows: Rows) -> None:
         unexplained = whole.unexplained(rows)
-        centred = _centred(unexplained)
         self.config = whole.config
         self.among = to_numpy(unexplained[:, rows])
-        self.overlaps = to_numpy(centred @ centred.T)
+        self.overlaps = to_numpy(unexplained @ unexplained.T)
         self.errors = to_numpy(whole.errors[rows])
         self.pulls = to_numpy(whole.pulls[rows])
 

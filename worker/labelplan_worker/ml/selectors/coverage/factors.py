@@ -19,7 +19,7 @@ LONG_WORDS = 500
 LONG_DISTINCT_WORDS = 250
 """Past these, length is not counted and earns nothing more."""
 _STEERING = 0.04
-_CEILING_MARGIN = 0.02
+_CEILING_MARGIN = 0.015
 
 
 class Factor(Protocol):
@@ -63,13 +63,15 @@ class FacilityGain:
 class TermCoverage:
     """What a document's terms weigh in the other documents, less for each pick that has them too.
 
-    Among short texts, a classifier fails mostly on words that it has never seen.
+    Among short texts, a classifier fails mostly on words that it has never seen. Those that keep to a topic
+    teach the most.
     """
 
-    def __init__(self, terms: csr_array, lengths: Vectors, config: Config) -> None:
+    def __init__(self, terms: csr_array, lengths: Vectors, topics: Vectors, config: Config) -> None:
         self.has = terms.sign()
         self.power = config.term_power * min(1.0, config.short_text / max(float(lengths.mean()), 1)) ** 2
         self.weights = terms.sum(0) * (1 - 1 / self.has.sum(0).clip(1))
+        self.weights *= (_coherence(self.has, topics) + 0.003) ** config.term_coherence
         self.left = self.weights.copy()
         self.seen = np.zeros_like(self.weights)
 
@@ -81,6 +83,13 @@ class TermCoverage:
         terms = self.has.indices[self.has.indptr[row] : self.has.indptr[row + 1]]
         self.seen[terms] += 1
         self.left[terms] = self.weights[terms] / (1 + self.seen[terms]) ** 2
+
+
+def _coherence(has: csr_array, topics: Vectors) -> Vectors:
+    """For each term, the mean product of the topics of two documents that have it. A typical square is 1."""
+    squares, sums, frequencies = np.vecdot(topics, topics), has.T @ topics, has.sum(0)
+    products = (np.vecdot(sums, sums) - has.T @ squares).clip(0) / max(float(squares.mean()), 1e-6)
+    return np.asarray(products / (frequencies * (frequencies - 1) + 2))
 
 
 class LengthPrice:

@@ -27,6 +27,8 @@ class Geometry:
     """Each document's greatest kernel value with another."""
     topics: Vectors
     """n × t, centred: stand-ins for the labels that are not known yet."""
+    meanings: Vectors
+    """Unit vectors from the representation and the static embeddings together."""
     static: Vectors | None
     """Unit vectors from static word embeddings, where the representation has them."""
 
@@ -50,8 +52,10 @@ def measure(features: Features, task: Task, config: Config) -> Geometry:
     if features.terms is not None:
         # A label may also follow how much of some common wording a text has, as genre and tone do.
         wording = principal_axes(features.terms, config.topics).project(features.terms)
-        topics = np.hstack([topics, _standardised(wording - wording.mean(0))])
-    return Geometry(kernel, *_nearest(kernel, blended, config.facility_neighbours, task), topics, static)
+        topics = np.hstack([topics, config.wording_share**0.5 * _standardised(wording - wording.mean(0))])
+    return Geometry(
+        kernel, *_nearest(kernel, blended, config.facility_neighbours, task), topics, blended, static
+    )
 
 
 def _components(vectors: Vectors, count: int) -> Vectors:

@@ -27,7 +27,7 @@ def pick_in_block(features: Features, task: Task, config: Config) -> Rows:
     errors = ErrorReduction(geometry, len(task.labeled) + task.size, task.device, config)
     factors: list[Factor] = [FacilityGain(geometry, config)]
     if features.terms is not None and features.lengths is not None:
-        factors.append(TermCoverage(features.terms, features.lengths, config))
+        factors.append(TermCoverage(features.terms, features.lengths, geometry.topics, config))
     for start in range(0, len(task.labeled), _LABELED_AT_ONCE):
         task.progress(0, task.size)
         errors.add(task.labeled[start : start + _LABELED_AT_ONCE])
@@ -40,8 +40,7 @@ def pick_in_block(features: Features, task: Task, config: Config) -> Rows:
     picks: list[int] = []
 
     def scores(rows: Rows, gains: Vectors, scorers: list[Scorer]) -> NDArray[np.float64]:
-        labels = 1 + len(task.labeled) + len(picks)
-        product = priors[rows] * gains.clip(FLOOR) ** (config.error_power / (1 + config.error_rise / labels))
+        product = priors[rows] * gains.clip(FLOOR) ** config.error_power
         for scorer in scorers:
             product *= scorer()
         return np.asarray(product)
