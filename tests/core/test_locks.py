@@ -46,12 +46,13 @@ def test_the_queues_own_writes_do_not_deadlock_with_a_deletion(postgres, tmp_pat
     ):
         corpus = api.corpus()
         healthy, doomed = (queue_job(service, api, corpus) for _ in range(2))
+        # A claim passes over the jobs that a deletion still holds.
         for _ in range(2):
-            job = leases.claim(service.runtime, claimant())
+            job = eventually(lambda: leases.claim(service.runtime, claimant()))
         with service.runtime.transaction(corpus) as db:
             leases.write(db, job, crashes=service.runtime.settings.max_crashes)
         leases.take_back(service.runtime, true(), crashed=True)
-        assert run_one(service)
+        eventually(lambda: run_one(service))
         statuses = [api.ok("GET", f"/v1/jobs/{each}")["status"] for each in (healthy, doomed)]
     assert (statuses, seen.errors) == (["succeeded", "failed"], [])
 

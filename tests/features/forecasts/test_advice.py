@@ -19,12 +19,16 @@ class Fallible(Reviewing):
     def __init__(self, api, made):
         super().__init__(api, made)
         self.codes = {}
+        # Exact shares, so that a forecast that is told the rates is told the truth.
+        self.slips = {
+            each
+            for side, rate in ((self.relevant, 0.18), (self.all - self.relevant, 0.02))
+            for each in random.Random(0).sample(sorted(side), round(rate * len(side)))
+        }
 
     def label(self, *ids, final=False):
         for each in ids:
-            relevant = each in self.relevant
-            wrong = not final and random.Random(each).random() < (0.18 if relevant else 0.02)
-            self.codes[each] = relevant != wrong
+            self.codes[each] = (each in self.relevant) != (each in self.slips and not final)
         labels = [{"id": each, "value": "positive" if self.codes[each] else "negative"} for each in ids]
         self.api.ok("POST", f"{self.url}/labels", json={"labels": labels, "final": final})
 

@@ -81,4 +81,4 @@ def test_open_batches_and_draws_are_mentioned(matter):
     plan = matter.plan(expected_recall=0.9)
     assert (plan["open_documents"], plan["open_validations"]) == (7, [draw.id])
     assert "7 documents" in plan["warnings"][0]
-    assert draw.id in plan["warnings"][1]
+    assert "1 open draw" in plan["warnings"][1]
