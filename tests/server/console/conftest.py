@@ -171,7 +171,7 @@ def visit(page):
         own.extend((f"{api.url}/", f"blob:{api.url}/"))
         # Leaves the last test's page, and forgets its session.
         page.goto(f"{api.url}/console/icon.svg")
-        page.evaluate("localStorage.clear()")
+        page.evaluate("localStorage.clear(); sessionStorage.clear()")
         context.clear_cookies()
         for event, watcher in watchers.items():
             context.on(event, watcher)

@@ -40,6 +40,9 @@ def test_random_round_is_read_blind_by_keyboard_and_sent_as_final(console):
         expect(console.main.locator(".sheet:has(.document-text) h2")).to_have_text(document)
         console.page.keyboard.press(key)
 
+    def warns_of_closing():
+        return console.page.evaluate("!dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+
     console.open(f"/reviews/{review}")
     console.shows(f"{len(rest) + 2} documents for the final reader")
     console.follow("Read it here")
@@ -50,7 +53,14 @@ def test_random_round_is_read_blind_by_keyboard_and_sent_as_final(console):
     read(first, "r")
     console.assert_usable()
     console.page.go_back()
-    console.follow("Read it here")
+    console.shows("1 code is not sent yet")
+    assert warns_of_closing()
+    console.press("Sign out")
+    console.press("Cancel")
+    # The session ends.
+    console.page.context.clear_cookies()
+    console.follow("Go back to them")
+    console.sign_in()
     read(second, "u")
     console.fill({"Your name": "Counsel"})
     console.press("Send the coding")
@@ -58,6 +68,7 @@ def test_random_round_is_read_blind_by_keyboard_and_sent_as_final(console):
     expect(console.page.get_by_role("dialog")).not_to_contain_text("changed")
     console.press("Record the coding")
     console.shows(f"0 of {len(rest)} coded")
+    assert not warns_of_closing()
     labels = console.api.ok("GET", f"{url}/labels?reviewer=Counsel&final=true")["items"]
     assert {each["id"]: each["value"] for each in labels} == {first: "positive", second: "neutral"}
     console.page.go_back()

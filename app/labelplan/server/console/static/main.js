@@ -1,6 +1,7 @@
 // Draws the page that the address names.
 
 import signInPage from "./pages/sign-in.js";
+import { agreesToLoseUnsent, discardUnsent, hasUnsent, unsentReminders } from "./parts/unsent.js";
 import { get, Problem, session, signOut } from "./ui/api.js";
 import { empty, heading, linkButton, notice } from "./ui/blocks.js";
 import { fill, h } from "./ui/dom.js";
@@ -95,7 +96,7 @@ async function draw({ moved = false, news } = {}) {
   masthead.hidden = !session();
   showAccount();
   markSection(path);
-  fill(main, content);
+  fill(main, session() && unsentReminders(), content);
   main.ariaBusy = null;
   const names = [...main.querySelectorAll(".tabs [aria-current]"), main.querySelector("h1")];
   document.title = [...names.map((name) => name.textContent), "labelplan"].join(" · ");
@@ -115,6 +116,11 @@ addEventListener("signedout", ({ detail }) => {
 addEventListener("unhandledrejection", ({ reason }) => {
   announce("bad", reason.detail ? explain(reason) : "Something went wrong. Reload the page, then try again.");
 });
+addEventListener("beforeunload", (event) => hasUnsent() && event.preventDefault());
 document.querySelector("#skip").addEventListener("click", () => main.focus());
-document.querySelector("#sign-out").addEventListener("click", signOut);
+document.querySelector("#sign-out").addEventListener("click", async () => {
+  if (!(await agreesToLoseUnsent())) return;
+  await signOut();
+  discardUnsent();
+});
 draw();

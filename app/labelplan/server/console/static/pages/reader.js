@@ -4,6 +4,7 @@ import { getBatches, kindOf, readerOf } from "../parts/batches.js";
 import { agreesTo, MEANINGS } from "../parts/coding.js";
 import { fieldsOf, getDocument, textOf } from "../parts/documents.js";
 import { getReview, reviewTrail } from "../parts/frames.js";
+import { keepUnsent, unsentFor } from "../parts/unsent.js";
 import { awaited } from "../parts/verdicts.js";
 import { get, Problem, post } from "../ui/api.js";
 import { card, empty, facts, heading, linkButton, notice, split } from "../ui/blocks.js";
@@ -93,10 +94,8 @@ function sendForm(task, codes, forget) {
   return form({ fields: [name], submit: "Send the coding", action });
 }
 
-function desk(task, ids) {
-  const { review, idsPath } = task;
-  const open = new Set(ids);
-  const codes = new Map((recall(idsPath) ?? []).filter(([id]) => open.has(id)));
+function desk(task, ids, codes) {
+  const { review } = task;
   const [title, text, about, tally] = [
     h("div.row.apart", { role: "status" }),
     h("div.stack"),
@@ -156,7 +155,7 @@ function desk(task, ids) {
     // Never a document that has not been on screen.
     if (!isShown) return;
     codes.set(ids[at], meaning);
-    keep(idsPath, [...codes]);
+    keepUnsent(task, codes);
     if (at + 1 < ids.length) return show(at + 1);
     if (codes.size < ids.length) return show(firstUncoded());
     mark();
@@ -167,7 +166,7 @@ function desk(task, ids) {
   function forget() {
     const isDone = codes.size === ids.length;
     codes.clear();
-    keep(idsPath);
+    keepUnsent(task, codes);
     return isDone;
   }
 
@@ -207,20 +206,24 @@ function desk(task, ids) {
       button.getAttribute("aria-keyshortcuts").toLowerCase() === event.key.toLowerCase();
     [...bar.children].find(named)?.click();
   });
-  whileShown(node, "beforeunload", (event) => codes.size > 0 && event.preventDefault());
   show(Math.max(0, firstUncoded()));
   return node;
 }
 
 export default async function reader(id, query) {
   const reviewTask = query.batch ? batchTask : undecidedTask;
-  const task = await (id.startsWith("review") ? reviewTask : validationTask)(id, query);
+  const page = location.hash.slice(1);
+  const task = { page, ...(await (id.startsWith("review") ? reviewTask : validationTask)(id, query)) };
   const { ids } = task.idsPath ? await get(task.idsPath) : { ids: [] };
+  // Someone else may have coded some of them meanwhile.
+  const open = new Set(ids);
+  const codes = new Map(unsentFor(task.idsPath).filter(([each]) => open.has(each)));
+  keepUnsent(task, codes);
   const back = linkButton(task.home, "Go back");
   return [
     heading(task.title, { crumbs: reviewTrail(task.review), note: `${task.note} Earlier codes are hidden.` }),
     ids.length
-      ? desk(task, ids)
+      ? desk(task, ids, codes)
       : empty("Nothing is left to read", "Every document here has its label.", back),
   ];
 }
