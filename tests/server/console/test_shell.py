@@ -1,6 +1,9 @@
+import re
+
 from playwright.sync_api import expect
 
 from labelplan.access.keys import revoke_key
+from tests.support.documents import documents
 from tests.support.inprocess import running_service
 
 
@@ -24,6 +27,27 @@ def test_revoked_key_leads_back_to_sign_in(console, sqlite_service):
         revoke_key(db, console.api.key_id)
     console.page.reload()
     console.shows("Your session has ended")
+
+
+def test_read_only_key_is_offered_nothing_that_writes(visit, sqlite_api, sqlite_service):
+    corpus = sqlite_api.corpus(documents(20))
+    review = sqlite_api.review(corpus)
+    sqlite_api.ok("PUT", f"/v1/reviews/{review}/proof", json={"target_recall": 0.8})
+    sqlite_api.run(f"/v1/reviews/{review}/batches", json={"goal": "prove"})
+    with sqlite_service.client(sqlite_api.tenant, "read") as api:
+        console = visit(api)
+        console.open("/corpora")
+        console.sign_in()
+        offered = console.main.locator("button:visible, .button:visible")
+        for path, buttons in {
+            "/corpora": [],
+            f"/corpora/{corpus}": [re.compile("Open the review")],
+            f"/reviews/{review}/coding": ["Download the IDs"],
+            f"/reviews/{review}": ["Download the IDs"],
+        }.items():
+            console.open(path)
+            expect(offered).to_have_text(buttons)
+        assert console.download_ids()
 
 
 def test_missing_record_and_unknown_address_say_so(console):

@@ -77,7 +77,9 @@ async function showAccount() {
   shownSession = current?.csrf_token;
   fill(place, current?.tenant);
   const me = current && (await get("/v1/me").catch(() => null));
-  if (me?.role === "read" && current.csrf_token === shownSession) place.append(h("small", "read only"));
+  if (current?.csrf_token !== shownSession) return;
+  // The styles then hide all that has the class `writes`.
+  if (document.body.classList.toggle("read-only", me?.role === "read")) place.append(h("small", "read only"));
 }
 
 function announce(tone, text) {
@@ -91,10 +93,12 @@ async function draw({ moved = false, news } = {}) {
   const [turn, path] = [++latest, currentPath()];
   main.ariaBusy = "true";
   if (!session()) forgetAll();
-  const content = session() ? await page(path).catch(failure) : signInPage(whySignedOut);
+  const [content] = await Promise.all([
+    session() ? page(path).catch(failure) : signInPage(whySignedOut),
+    showAccount(),
+  ]);
   if (turn !== latest) return;
   masthead.hidden = !session();
-  showAccount();
   markSection(path);
   fill(main, session() && unsentReminders(), content);
   main.ariaBusy = null;

@@ -35,7 +35,7 @@ function standing({ id, counts }) {
     counts.neutral > 0 && [
       "Undecided",
       format.count(counts.neutral),
-      link(`/reviews/${id}/read`, "Decide them"),
+      h("span.writes", link(`/reviews/${id}/read`, "Decide them")),
     ],
     ["Not yet read", format.count(counts.unlabeled)],
   );

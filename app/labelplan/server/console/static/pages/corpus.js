@@ -95,16 +95,18 @@ function nextSteps({ id }, [review]) {
   const [path, text] = review
     ? [`/reviews/${review.id}`, `Open the review “${review.name}”`]
     : [`/corpora/${id}/reviews`, "Start a review"];
-  return card(
+  const node = card(
     "What next",
     "A review finds the relevant documents, and proves what share it has found.",
     h("a.button.primary", { href: `#${path}` }, text),
     h(
-      "small",
+      "small.writes",
       step("samples", "Draw a sample", " to learn how much is relevant."),
       step("selections", "Select documents", " that teach a model the most."),
     ),
   );
+  node.classList.toggle("writes", !review);
+  return node;
 }
 
 export default async function corpusPage(id) {

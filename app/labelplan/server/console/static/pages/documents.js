@@ -44,6 +44,7 @@ export default async function documents(id, { cursor, start = 0 }) {
   const finder = form({
     fields: [field.text("id", "Document ID")],
     submit: "Open it",
+    writes: false,
     action: (wanted) => void openDocument(id, wanted.id),
   });
   const note = "An ID opens its text and all its fields.";

@@ -36,6 +36,7 @@ function withoutProof(review, example, batches, openCards) {
           ),
         ),
       openCards,
+      h("p.muted.for-readers", "This review has no running proof."),
       card("What should this review prove?", note, termsForm(review, example ? EXAMPLE_TERMS : {})),
     ],
     aside:
@@ -54,7 +55,7 @@ function nextCard(review, { open_round: round }) {
     ? `Round ${round.number} awaits the final reader on ${format.documents(round.unlabeled + round.second_looks)}.`
     : ["The proof chooses what to read, and says who should read it.", !review.counts.labeled && earlier];
   const node = card("Next step", note, h("div.row", nextBatchForm(review)));
-  node.classList.add("next");
+  node.classList.add("next", "writes");
   return node;
 }
 
@@ -64,7 +65,7 @@ const undecided = ({ id }, { neutral }) =>
     h(
       "p",
       `The final reader left ${format.documents(neutral)} undecided, which counts against the proof. `,
-      link(`/reviews/${id}/read`, "Decide them"),
+      h("span.writes", link(`/reviews/${id}/read`, "Decide them")),
     ),
   );
 

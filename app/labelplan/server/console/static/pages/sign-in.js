@@ -24,7 +24,7 @@ export default function signInPage(reason) {
       "section.card",
       h("h1", "Sign in"),
       reason && notice("caution", reason),
-      form({ fields: [key], submit: "Sign in", action }),
+      form({ fields: [key], submit: "Sign in", writes: false, action }),
     ),
   );
 }

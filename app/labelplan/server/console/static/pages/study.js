@@ -119,7 +119,7 @@ function downloadForm(study) {
     { hint: "Tables are CSV, and plots SVG." },
   );
   const action = ({ path }) => save(path, all.find((file) => file.path === path).filename);
-  return form({ fields: [choice], submit: "Download", tone: "plain", action });
+  return form({ fields: [choice], submit: "Download", writes: false, tone: "plain", action });
 }
 
 export default async function studyPage(id) {

@@ -91,9 +91,9 @@ function work(validation, example) {
     card(
       title,
       note,
-      h("a.button.primary", { href: `#/validations/${validation.id}/read` }, "Read it here"),
+      h("a.button.primary.writes", { href: `#/validations/${validation.id}/read` }, "Read it here"),
       idsButton(idsPath, `validation-${validation.attempt}`, { tone: "plain" }),
-      example && answerKeyForm(validation.corpus_id, idsPath, labelsPath, { final }),
+      example && h("div.stack.writes", answerKeyForm(validation.corpus_id, idsPath, labelsPath, { final })),
     ),
     card("Upload its coding", null, codingForm(send, { fixed: { final } })),
   );

@@ -98,12 +98,12 @@ export function openBatchCard(review, batch, example) {
     h(
       "div.row",
       h(
-        "a.button.primary",
+        "a.button.primary.writes",
         { href: `#${withQuery(`/reviews/${review.id}/read`, { batch: batch.id })}` },
         "Read it here",
       ),
       idsButton(batch.unread_url, `batch-${batch.number}`, { tone: "plain", families: true }),
-      h("button", { type: "button", onclick: upload }, "Upload its coding"),
+      h("button.writes", { type: "button", onclick: upload }, "Upload its coding"),
       example && batchKeyForm(review, batch),
       askingButton("Release", question, release),
     ),

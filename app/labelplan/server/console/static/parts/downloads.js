@@ -60,7 +60,7 @@ export function idsButton(
     ];
     const action = (options) =>
       save(withQuery(path, options), `${name}.${options.format}`).then(() => close());
-    return form({ fields, submit: "Download", action });
+    return form({ fields, submit: "Download", writes: false, action });
   };
   return h("button", { type: "button", class: tone, onclick: () => dialog(text, null, body) }, text);
 }

@@ -85,7 +85,11 @@ export function standingCard(review, proof) {
   const node = card(
     null,
     null,
-    h("div.row.apart", proofBadge(proof), h("button.quiet", { type: "button", onclick }, "Change the terms")),
+    h(
+      "div.row.apart",
+      proofBadge(proof),
+      h("button.quiet.writes", { type: "button", onclick }, "Change the terms"),
+    ),
     figures(
       ["Relevant found", format.count(proof.produced), `in ${format.documents(proof.documents)}`],
       [

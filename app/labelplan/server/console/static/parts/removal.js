@@ -96,7 +96,11 @@ async function removalDialog(corpus) {
 }
 
 export const removalButton = (corpus) =>
-  h("button.quiet.danger", { type: "button", onclick: () => removalDialog(corpus) }, "Remove documents");
+  h(
+    "button.quiet.danger.writes",
+    { type: "button", onclick: () => removalDialog(corpus) },
+    "Remove documents",
+  );
 
 export function removalsCard(all) {
   const removals = all.filter((each) => !each.dry_run);

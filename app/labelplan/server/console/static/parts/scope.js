@@ -86,7 +86,7 @@ export function scopeCard(review, changes) {
     null,
     h(
       "div.inline",
-      h("button.quiet", { type: "button", onclick: () => scopeDialog(review) }, "Change the scope"),
+      h("button.quiet.writes", { type: "button", onclick: () => scopeDialog(review) }, "Change the scope"),
     ),
     facts(
       ["Covers", limits.length ? limits.join(". ") : "The whole corpus"],

@@ -13,7 +13,7 @@ import { save } from "./downloads.js";
 import { withFiles } from "./files.js";
 
 const opener = (text, note, body, options) =>
-  h("button.quiet", { type: "button", onclick: () => dialog(text, note, body, options) }, text);
+  h("button.quiet.writes", { type: "button", onclick: () => dialog(text, note, body, options) }, text);
 
 export function renameButton(noun, path, { name }) {
   const action = (change) => patch(path, change).then(() => refresh());

@@ -35,5 +35,5 @@ export async function confirmed({ title, note, details, agree, danger, wide }) {
 /** A quiet button that asks `question`, as for `confirmed`, before its action. */
 export function askingButton(text, question, action) {
   const onclick = async () => (await confirmed(question)) && action();
-  return h("button.quiet", { type: "button", class: question.danger && "danger", onclick }, text);
+  return h("button.quiet.writes", { type: "button", class: question.danger && "danger", onclick }, text);
 }

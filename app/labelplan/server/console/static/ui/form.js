@@ -67,6 +67,7 @@ const statesOf = (fields) =>
  * `onRefusal(problem?, status)` follows any complaint. `more` are folded away.
  * What is typed is kept under `name` until the action succeeds, and cannot be changed while it runs.
  * A form that only `asks` stays open to corrections, and `isCurrent()` tells whether there has been one.
+ * A read-only key is not shown a form that `writes`.
  * Of the element that is returned, `read()` gives the values, or null if one is faulty; `send(states)` fills
  * it in afresh and sends it; `clear()` puts back what it began with, and `isChanged()` tells if that differs;
  * and `resume()` sends it again if it was left just as it had been answered.
@@ -78,6 +79,7 @@ export function form({
   submit,
   name = submit,
   asks = false,
+  writes = !asks,
   tone = "primary",
   action,
   onRefusal,
@@ -158,7 +160,8 @@ export function form({
     // A choice may change other fields, after its input event.
     onchange: ({ target }) => target.type !== "text" && note(false),
   };
-  const element = h("form", { ...handlers, novalidate: true }, list(fields), folded, button, status);
+  const attributes = { ...handlers, class: writes && "writes", novalidate: true };
+  const element = h("form", attributes, list(fields), folded, button, status);
   restore(all, kept?.states ?? {});
   return Object.assign(element, {
     read,
