@@ -17,6 +17,8 @@ class AuditEvent(Owned):
     path: Mapped[str | None]
     resource_id: Mapped[str | None]
     request_id: Mapped[str | None]
+    document_ids: Mapped[list[str] | None]
+    """Of the texts that were read. They go with the corpus, since an ID may be a telling file name."""
 
     def __init__(self, **columns: Any) -> None:
         super().__init__(**columns)

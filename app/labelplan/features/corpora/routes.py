@@ -73,5 +73,9 @@ def list_documents(
     """The documents, in the order in which they arrived."""
     documents = service.list_documents(call, call.get(Corpus, corpus_id), paging, include_text, id or [])
     if include_text:
-        audit.record(call, "read_text", f"/v1/corpora/{corpus_id}/documents")
+        opened = [each.id for each in documents.items]
+        audit.record(call, "read_text", f"/v1/corpora/{corpus_id}/documents", document_ids=opened)
+        # A deletion that got in first could not forget these IDs.
+        call.db.expire_all()
+        call.get(Corpus, corpus_id)
     return documents

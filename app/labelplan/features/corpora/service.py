@@ -1,6 +1,7 @@
 import numpy as np
 from sqlalchemy import delete, update
 
+from labelplan.access import audit
 from labelplan.core.call import Call
 from labelplan.features.corpora.parts import FIELD_PREFIX
 from labelplan.features.corpora.schemas import CorpusChange, CorpusRequest, Document
@@ -34,6 +35,7 @@ def delete_corpus(call: Call, corpus: Corpus) -> None:
     if seconds := call.db.scalar(delete(Corpus).where(Corpus.id == corpus.id).returning(Corpus.job_seconds)):
         owner = update(Tenant).where(Tenant.name == corpus.tenant)
         call.db.execute(owner.values(past_job_seconds=Tenant.past_job_seconds + seconds))
+    audit.forget_documents(call, corpus.id)
     call.after_commit.append(lambda: call.blobs.delete(corpus.id))
 
 

@@ -26,6 +26,8 @@ class AuditEntry(ResponseModel):
     resource_id: str | None
     """What the request made, such as a job."""
     request_id: str | None
+    document_ids: list[str] | None
+    """Those whose texts were read. Null for a whole archive, and once the corpus is deleted."""
 
 
 def _in_utc(time: datetime) -> datetime:
