@@ -160,5 +160,6 @@ def test_the_audit_log_is_filtered_by_matter_and_time(api):
         assert actions(corpus_id=corpus, since=time.isoformat()) == ["change_review", "delete_corpus"]
         assert actions(corpus_id=other, until=time.isoformat()) == ["create_corpus"]
     assert actions(until="2020-01-01") == actions(corpus_id="") == []
-    for time in ("yesterday", "0001-01-01T00:00:00+09:00"):
+    assert actions(until="29990101") == actions()
+    for time in ("yesterday", "2027", "0001-01-01T00:00:00+09:00"):
         assert api.refused("GET", "/v1/audit", params={"since": time}).startswith("since: ")

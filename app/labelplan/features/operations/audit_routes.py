@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 from typing import Annotated
 
 from fastapi import Depends, Query
-from pydantic import AfterValidator
+from pydantic import BeforeValidator
 from sqlalchemy import ColumnElement
 
 from labelplan.core.call import Call
@@ -30,14 +30,19 @@ class AuditEntry(ResponseModel):
     """Those whose texts were read. Null for a whole archive, and once the corpus is deleted."""
 
 
-def _in_utc(time: datetime) -> datetime:
+def _in_utc(text: str) -> datetime:
+    """Pydantic would take 20270103 for a count of seconds, and so for a day in 1970."""
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError("write it as 2027-01-04 or 2027-01-04T09:30:00Z, and a zone's + as %2B") from None
     try:
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except OverflowError:
         raise ValueError("is outside the years 1 to 9999") from None
 
 
-_Time = Annotated[datetime, AfterValidator(_in_utc)]
+_Time = Annotated[datetime, BeforeValidator(_in_utc)]
 
 
 async def _filters(
