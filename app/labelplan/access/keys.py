@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from labelplan.access import tenants
 from labelplan.core.runtime import Runtime
 from labelplan.core.stores import make_durable
-from labelplan.errors import NotFound, Unauthorized
+from labelplan.errors import InvalidInput, NotFound, Unauthorized
 from labelplan.tables.audit import AuditEvent
 from labelplan.tables.base import now
 from labelplan.tables.keys import ApiKey
@@ -49,6 +49,13 @@ def _digest(secret: str) -> str:
 def create_key(
     db: Session, tenant: str, name: str, secret: str, role: Role = "write", by: str | None = None
 ) -> ApiKey:
+    if name == FROM_ENVIRONMENT:
+        # A start would take it for the variable's earlier value, and revoke it.
+        raise InvalidInput(f"name: {FROM_ENVIRONMENT} is kept for the key in that variable. Choose another.")
+    return _add_key(db, tenant, name, secret, role, by)
+
+
+def _add_key(db: Session, tenant: str, name: str, secret: str, role: Role, by: str | None) -> ApiKey:
     tenants.ensure(db, tenant)
     key = ApiKey(tenant=tenant, name=name, role=role, digest=_digest(secret))
     db.add_all([key, AuditEvent(tenant=tenant, key_id=by, action="create_key", resource_id=key.id)])
@@ -105,7 +112,7 @@ def ensure_first_key(runtime: Runtime) -> Path | None:
 def _adopt(db: Session, secret: str) -> None:
     key = db.scalar(select(ApiKey).where(ApiKey.digest == _digest(secret)))
     if key is None:
-        key = create_key(db, DEFAULT_TENANT, FROM_ENVIRONMENT, secret)
+        key = _add_key(db, DEFAULT_TENANT, FROM_ENVIRONMENT, secret, "write", by=None)
     elif key.revoked_at:
         log.warning("LABELPLAN_API_KEY holds a key that was revoked, and opens nothing; set a new one")
     # Whoever changes the variable means to retire its old value.

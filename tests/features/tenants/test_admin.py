@@ -135,6 +135,11 @@ def test_a_deletion_that_was_cut_short_can_be_sent_again(admin, api, monkeypatch
     admin.refused("GET", path, 404)
 
 
+def test_no_key_takes_the_name_that_a_restart_would_revoke(admin):
+    asked = {"tenant": "acme", "name": "LABELPLAN_API_KEY"}
+    assert admin.refused("POST", "/v1/admin/keys", json=asked).startswith("name: ")
+
+
 def test_a_restart_does_not_revive_the_first_key_of_a_deleted_tenant(tmp_path):
     with running_service(tmp_path, work=False, api_key="a" * 32) as service, service.admin() as admin:
         ensure_first_key(service.runtime)
