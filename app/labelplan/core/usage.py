@@ -17,8 +17,13 @@ CHANGE_DOCUMENTS = (*_ADD_DOCUMENTS, REMOVAL)
 _MEASURES = {"documents": Corpus.document_count, "bytes": Corpus.size_bytes}
 
 
-def add_seconds(db: Session, corpus_id: str, seconds: float) -> None:
-    db.execute(update(Corpus).where(Corpus.id == corpus_id).values(job_seconds=Corpus.job_seconds + seconds))
+def add_seconds(db: Session, job: Job, seconds: float) -> None:
+    """The tenant's total takes them if the corpus is gone, or its restore has not succeeded."""
+    corpus = update(Corpus).where(Corpus.id == job.corpus_id, Corpus.tenant == job.tenant)
+    if not db.scalar(corpus.values(job_seconds=Corpus.job_seconds + seconds).returning(Corpus.id)):
+        # A deleted tenant's name may be a new one's already.
+        owner = update(Tenant).where(Tenant.name == job.tenant, Tenant.created_at <= job.created_at)
+        db.execute(owner.values(past_job_seconds=Tenant.past_job_seconds + seconds))
 
 
 def file_sizes(blobs: Blobs, corpus_id: str) -> dict[str, int]:

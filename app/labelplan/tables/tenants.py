@@ -18,5 +18,5 @@ class Tenant(Base):
     max_documents: Mapped[int | None]
     max_bytes: Mapped[int | None]
     past_job_seconds: Mapped[float] = mapped_column(default=0.0)
-    """Those of its deleted corpora, so that the total never falls."""
+    """Those of its deleted corpora and failed restores, so that the total never falls."""
     deleting: Mapped[bool] = mapped_column(default=False)

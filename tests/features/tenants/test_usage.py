@@ -4,6 +4,7 @@ from threading import Barrier
 
 from labelplan.core import usage
 from labelplan.errors import InvalidInput
+from labelplan.tables.corpora import Corpus
 from labelplan_worker.runtime import runner
 from tests.support.archives import export, restore
 from tests.support.documents import documents
@@ -26,7 +27,7 @@ def test_usage_follows_imports_removals_restores_and_deletions(service, api):
     full = on_disk(service, first)
     api.run(f"/v1/corpora/{first}/removals", json={"population": {"exclude_ids": [documents(1)[0]["id"]]}})
     with service.runtime.transaction(second) as db:
-        usage.add_seconds(db, second, 1000)
+        db.get_one(Corpus, second).job_seconds += 1000
     copy, _ = restore(api, export(api, second))
 
     used = api.ok("GET", "/v1/usage")
@@ -61,6 +62,25 @@ def test_a_job_is_charged_for_its_work_however_it_ends_and_not_for_waiting(idle)
         took, before = time.monotonic() - began, charged
         charged = idle.api.ok("GET", "/v1/usage")["job_seconds"]
         assert 0.049 <= charged - before <= took + 0.001, end
+
+
+def test_work_that_leaves_no_corpus_is_charged_to_the_tenant(idle):
+    def fail(job):
+        time.sleep(0.05)
+        raise InvalidInput("No.")
+
+    def lose_the_corpus(job):
+        idle.api.ok("DELETE", f"/v1/corpora/{idle.corpus}")
+        fail(job)
+
+    idle.api.ok("POST", "/v1/restores", files={"file": ("a.zip", b"no archive")})
+    queue_job(idle, idle.api, idle.corpus)
+    charged = 0
+    with handling(restore=fail, test=lose_the_corpus):
+        for _ in range(2):
+            run_one(idle)
+            before, charged = charged, idle.api.ok("GET", "/v1/usage")["job_seconds"]
+            assert charged - before >= 0.049
 
 
 def test_a_quota_on_documents_refuses_only_what_adds_to_them(service, api):

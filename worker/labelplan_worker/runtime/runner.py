@@ -58,7 +58,7 @@ def run_next(
 def _charge(db: Session, attempt: Attempt) -> None:
     # A sub-job that its parent's worker runs is within the parent's time.
     if attempt.claimant.parent_id is None:
-        usage.add_seconds(db, attempt.corpus_id, round(time.monotonic() - attempt.began, 3))
+        usage.add_seconds(db, attempt.record, round(time.monotonic() - attempt.began, 3))
 
 
 def _heartbeat(attempt: Attempt) -> Callable[[], None]:
