@@ -85,6 +85,7 @@ EDITS = {
     "a wrong type": (changed("/corpora.", version="1"), "cannot be read"),
     "a missing value": (changed("/corpora.", name=None), "contradict"),
     "too many documents": (changed("/parts.", row_count=10**12), "more documents"),
+    "too few documents": (changed("/corpora.", document_count=29), "fewer documents"),
     "a missing file": (replaced("population.parquet", None), "lacks a file"),
     "a broken file": (replaced("population.parquet", b"PAR1"), "cannot be read"),
 }

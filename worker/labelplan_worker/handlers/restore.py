@@ -17,6 +17,7 @@ from labelplan.tables.audit import AuditEvent
 from labelplan.tables.base import now
 from labelplan.tables.corpora import Corpus, Part
 from labelplan.tables.jobs import OPEN, Job
+from labelplan.tables.removals import Removal
 from labelplan_worker.pipelines.archiving import container
 from labelplan_worker.pipelines.archiving.container import damaged
 from labelplan_worker.pipelines.archiving.renaming import Renaming
@@ -110,8 +111,14 @@ def _unpack(
                 job.settings.check("max_unpacked_bytes", unpacked, "The unpacked size", "Archive less")
             blobs.store.write(f"{job.corpus_id}/{names.text(path)}", copy)
     claimed = staged.scalar(select(func.total(func.abs(Part.row_count))))
-    if not 0 <= staged.execute(select(Corpus.document_count)).scalar_one() <= (claimed or 0) <= rows:
+    counted = staged.execute(select(Corpus.document_count)).scalar_one()
+    if not 0 <= counted <= (claimed or 0) <= rows:
         raise damaged("it counts more documents than its files hold")
+    # Usage and the quota go by this count.
+    added = staged.scalar(select(func.total(Part.row_count - Part.replaced_count))) or 0
+    removed = staged.scalar(select(func.total(Removal.size)).where(~Removal.dry_run)) or 0
+    if counted < added - removed:
+        raise damaged("it counts fewer documents than its files hold")
 
 
 def _measure(file: IO[bytes]) -> tuple[int, int]:
