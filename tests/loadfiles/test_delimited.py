@@ -208,3 +208,9 @@ def test_every_overlay_loads_back_with_the_same_ids(load, ids, format, bom, tagg
         options, columns = {"id_header": "Control Number", "tag_column": "Pick" if tagged else None}, {}
     loaded = load(b"".join(write_overlay(ids, format, bom=bom, **options)), f"ids.{format}", **columns)
     assert (loaded["id"], loaded.faults) == (ids, [])
+
+
+def test_a_dat_line_that_a_spreadsheet_wrapped_in_quotes_is_a_bad_row(load):
+    read = load('þidþ\x14þtextþ\nþA1þ\x14þoneþ\n"þA2þ\x14þtwo ""x""", moreþ\nA3\x14þthreeþ\n')
+    assert read["id"] == ["A1", "A3"]
+    assert [(fault.row, "spreadsheet" in fault.message) for fault in read.faults] == [(3, True)]

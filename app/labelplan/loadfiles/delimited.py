@@ -15,7 +15,7 @@ from labelplan.loadfiles.encoding import Decoder
 from labelplan.loadfiles.formulas import unguard
 from labelplan.loadfiles.headers import Header, SampleRow, find_header
 from labelplan.loadfiles.limits import BATCH_BYTES
-from labelplan.loadfiles.rows import ReadContext, Reader, Rows, as_mask
+from labelplan.loadfiles.rows import Mask, ReadContext, Reader, Rows, as_mask
 from labelplan.loadfiles.scanner import Block, Dialect, Positions
 from labelplan.loadfiles.sources import Source
 
@@ -25,6 +25,7 @@ _OPTICON_LINE = re.compile(
 _IPRO_LINE = re.compile(r"IM,[^,\n]+,[ DC],\d+,@")
 _LETTER_AS_QUOTE = re.compile(r"([^\x00-\x7fþ])[^\n\x14]*\1\x14\1")
 _QUOTE_FIX = 'Double each quote inside a quoted cell, or set options.quote to "" if the file quotes nothing.'
+_WRAPPED = "Its first cell has something before its quote. Send the DAT as exported, not from a spreadsheet."
 # The scanner takes some tens of bytes for each separator, quote and line break of a block.
 _MAX_DELIMITERS = 12_000_000
 
@@ -56,7 +57,7 @@ def open_delimited(source: Source, context: ReadContext) -> Reader:
 
     def read(texts: Collection[str]) -> Iterator[Rows]:
         for first_row, block in blocks:
-            records = _valid_records(source, context, header, first_row, block)
+            records = _valid_records(source, context, header, first_row, block, dialect)
             columns = {
                 name: _column(block, block.first_cells[records] + position, dialect, name in texts, is_padded)
                 for position, name in enumerate(header.names)
@@ -132,7 +133,7 @@ def _check_delimiters(source: Source, row: int, data: bytes, dialect: Dialect) -
 
 
 def _valid_records(
-    source: Source, context: ReadContext, header: Header, first_row: int, block: Block
+    source: Source, context: ReadContext, header: Header, first_row: int, block: Block, dialect: Dialect
 ) -> Positions:
     """The data records that fit the header. Empty cells past its last column do no harm."""
     width, filled = len(header.names), block.filled_widths()
@@ -150,7 +151,19 @@ def _valid_records(
             context.faults.add(first_row + index, f"A quote is broken. {_QUOTE_FIX}")
         elif filled[index] > width or "".join(block.record(index, width)).strip():
             context.faults.add(first_row + index, _width_fault(int(block.widths[index]), width))
-    return np.flatnonzero(is_data & ~is_bad)
+    records = np.flatnonzero(is_data & ~is_bad)
+    is_wrapped = _is_wrapped(block, block.first_cells[records], dialect)
+    for index in records[is_wrapped].tolist():
+        context.faults.add(first_row + index, _WRAPPED)
+    return records[~is_wrapped]
+
+
+def _is_wrapped(block: Block, cells: Positions, dialect: Dialect) -> Mask:
+    """A spreadsheet saves a DAT's line inside quotes of its own, which would become part of the ID."""
+    flags: Mask = ~block.quoted[cells] & dialect.is_dat
+    if flags.any():
+        flags[flags] = as_mask(pc.ends_with(block.cells(cells[flags]), dialect.quote))
+    return flags
 
 
 @lru_cache
