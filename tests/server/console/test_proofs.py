@@ -82,7 +82,8 @@ def test_random_round_is_read_blind_by_keyboard_and_sent_as_final(console):
 
 def test_scope_shows_what_would_leave_before_it_changes(console):
     mail = documents(50)
-    review = console.api.review(console.api.corpus(mail))
+    corpus = console.api.corpus(mail)
+    review = console.api.review(corpus)
     safety = [each["id"] for each in mail if each["topic"] == "safety"]
     console.api.label(review, dict.fromkeys(safety[:3], True))
     console.open(f"/reviews/{review}")
@@ -96,6 +97,21 @@ def test_scope_shows_what_would_leave_before_it_changes(console):
     console.press("Change it on the record")
     console.shows("Coverstopic: not safety")
     assert console.record()["population"] == {"exclude_where": {"topic": ["safety"]}}
+
+    source = console.api.ok("POST", f"/v1/corpora/{corpus}/reviews", json={"name": "Responsiveness"})["id"]
+    console.api.label(source, {each["id"]: True for each in mail[:20]})
+    console.page.reload()
+    console.press("Change the scope")
+    console.field("Change").select_option("coded")
+    console.fill({"Reason": "Order 8"})
+    console.press("See what would change")
+    console.press("Change it on the record")
+    console.shows("Coverstopic: not safety. Coded relevant in “Responsiveness”")
+    console.open(f"/reviews/{source}/coding")
+    console.press("Delete this review")
+    console.press("Delete for good")
+    console.shows("This review must stay")
+    console.assert_usable()
 
 
 def test_upload_and_first_batch_in_firefox_on_a_phone(firefox, tmp_path):

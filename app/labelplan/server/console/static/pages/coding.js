@@ -20,6 +20,9 @@ import { h } from "../ui/dom.js";
 import * as format from "../ui/format.js";
 
 const LISTED_UPLOADS = 20;
+// The service names what rests on a review by its ID.
+const IN_USE =
+  "This review must stay. It has drawn a round or a validation, or another review’s scope, a sample, a selection or a running job rests on its coding.";
 const CAUSES = {
   text_changed: "An import changed their text",
   removed: "Documents were removed",
@@ -142,7 +145,7 @@ export default async function codingPage(id) {
         h(
           "div.afterword.upkeep",
           renameButton("review", path, review),
-          deleteButton("review", path, loss, `/corpora/${review.corpus_id}/reviews`),
+          deleteButton("review", path, loss, `/corpora/${review.corpus_id}/reviews`, IN_USE),
         ),
       ],
     ),

@@ -105,11 +105,12 @@ async function withProof(review, proof, example, open, openCards) {
 
 export default async function reviewPage(id) {
   const review = await getReview(id);
-  const [proof, batches, reviewers, scopes, example, running] = await Promise.all([
+  const [proof, batches, reviewers, scopes, reviews, example, running] = await Promise.all([
     getProof(id, { by: groupField(review) }),
     getBatches(id),
     list(`/v1/reviews/${id}/reviewers`),
     list(`/v1/reviews/${id}/scopes`),
+    list(`/v1/corpora/${review.corpus_id}/reviews`),
     isExample(review.corpus_id),
     reviewActivity(review),
   ]);
@@ -120,6 +121,6 @@ export default async function reviewPage(id) {
     : withoutProof(review, example, batches, openCards);
   return [
     reviewFrame(review),
-    split([running, main], [aside, reviewersCard(reviewers), scopeCard(review, scopes)]),
+    split([running, main], [aside, reviewersCard(reviewers), scopeCard(review, scopes, reviews)]),
   ];
 }

@@ -1,6 +1,6 @@
 // The documents that a review's batches and claims are about.
 
-import { get, list, patch, post } from "../ui/api.js";
+import { get, patch, post } from "../ui/api.js";
 import { card, facts, notice } from "../ui/blocks.js";
 import { confirmed, dialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
@@ -17,7 +17,7 @@ function changed(scope, { change, name, values, other }) {
   return { ...scope, [change]: { ...scope[change], [name]: [...new Set([...kept, ...values])] } };
 }
 
-async function agreesToScope(review, population) {
+async function agreesToScope(review, population, reviews) {
   const [after, found] = await Promise.all([
     post(`/v1/corpora/${review.corpus_id}/ids`, { population }),
     get(`/v1/reviews/${review.id}/ids`),
@@ -25,7 +25,7 @@ async function agreesToScope(review, population) {
   const staying = new Set(after.ids);
   const details = [
     facts(
-      ["New scope", limitsOf(population).join(". ") || "The whole corpus"],
+      ["New scope", limitsOf(population, reviews).join(". ") || "The whole corpus"],
       ["Documents", `${format.count(staying.size)}, from ${format.count(review.counts.documents)}`],
       ["Coded relevant, and leaving", format.count(found.ids.filter((id) => !staying.has(id)).length)],
     ),
@@ -37,11 +37,8 @@ async function agreesToScope(review, population) {
   return confirmed({ title: "Change the scope?", details, agree: "Change it on the record" });
 }
 
-async function scopeDialog(review) {
-  const [profile, reviews] = await Promise.all([
-    getProfile(review.corpus_id),
-    list(`/v1/corpora/${review.corpus_id}/reviews`),
-  ]);
+async function scopeDialog(review, reviews) {
+  const profile = await getProfile(review.corpus_id);
   const others = reviews.filter(({ id }) => id !== review.id).map(({ id, name }) => [id, name]);
   const changes = [
     ["exclude_where", "Leave out some documents"],
@@ -62,7 +59,7 @@ async function scopeDialog(review) {
   ];
   async function action({ reason, ...chosen }) {
     const population = changed(review.population, chosen);
-    if (!(await agreesToScope(review, population))) return;
+    if (!(await agreesToScope(review, population, reviews))) return;
     await patch(`/v1/reviews/${review.id}`, { population, reason });
     refresh("The scope was changed.");
   }
@@ -71,10 +68,10 @@ async function scopeDialog(review) {
   );
 }
 
-/** `changes` are the review's scopes, newest first. */
-export function scopeCard(review, changes) {
+/** `changes` are the review's scopes, newest first, and `reviews` those of its corpus. */
+export function scopeCard(review, changes, reviews) {
   const { documents, outside_scope } = review.counts;
-  const limits = limitsOf(review.population);
+  const limits = limitsOf(review.population, reviews);
   const entry = ({ created_at, reason, left, joined }) =>
     h(
       "p",
@@ -85,14 +82,14 @@ export function scopeCard(review, changes) {
     "Scope",
     null,
     h(
-      "div.inline",
-      h("button.quiet.writes", { type: "button", onclick: () => scopeDialog(review) }, "Change the scope"),
+      "div.inline.writes",
+      h("button.quiet", { type: "button", onclick: () => scopeDialog(review, reviews) }, "Change the scope"),
     ),
     facts(
       ["Covers", limits.length ? limits.join(". ") : "The whole corpus"],
       ["In scope", format.documents(documents)],
       ["Outside it", outside_scope > 0 && format.documents(outside_scope)],
-      ["Batches keep to", limitsOf(review.reading).join(". ") || null],
+      ["Batches keep to", limitsOf(review.reading, reviews).join(". ") || null],
     ),
     changes.length > 0 &&
       h(

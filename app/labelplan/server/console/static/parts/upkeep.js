@@ -22,8 +22,8 @@ export function renameButton(noun, path, { name }) {
 }
 
 /** `then` is the page to go to afterwards. */
-export function deleteButton(noun, path, note, then) {
-  const question = { title: `Delete this ${noun}?`, note, agree: "Delete for good", danger: true };
+export function deleteButton(noun, path, note, then, conflict) {
+  const question = { title: `Delete this ${noun}?`, note, conflict, agree: "Delete for good", danger: true };
   return askingButton(`Delete this ${noun}`, question, () => remove(path).then(() => go(then)));
 }
 

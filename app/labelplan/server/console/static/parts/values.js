@@ -6,6 +6,12 @@ import * as format from "../ui/format.js";
 import { Mistyped } from "../ui/numbers.js";
 
 const MOST_VALUES = 200;
+const CODED = {
+  positive: "coded relevant",
+  negative: "coded not relevant",
+  neutral: "undecided",
+  unlabeled: "not coded",
+};
 
 export const getProfile = (corpusId) => get(`/v1/corpora/${corpusId}/profile?top=${MOST_VALUES}`);
 
@@ -49,8 +55,11 @@ export function fieldAndValues(profile, [fieldName, fieldLabel], [valuesName, va
   return [choice, ...valuesField(profile, choice, valuesName, valuesLabel)];
 }
 
-/** The conditions of a population, a phrase each. */
-export function limitsOf({ where, exclude_where, dates, ids, imports, coded, ...exclusions } = {}) {
+/** The conditions of a population, a phrase each. `reviews` give the names of any whose coding it follows. */
+export function limitsOf(
+  { where, exclude_where, dates, ids, imports, coded, ...exclusions } = {},
+  reviews = [],
+) {
   const listed = (values) => values.map((value) => value || "blank").join("; ");
   const each = (conditions, phrase) =>
     Object.entries(conditions ?? {}).map(([name, value]) => phrase(name, value));
@@ -60,7 +69,10 @@ export function limitsOf({ where, exclude_where, dates, ids, imports, coded, ...
     ...each(where, (name, values) => `${name}: ${listed(values)}`),
     ...each(exclude_where, (name, values) => `${name}: not ${listed(values)}`),
     ...each(dates, (name, { from, to }) => `${name}: ${from ?? "the start"} to ${to ?? "the end"}`),
-    ...each(coded, () => "Documents with certain codes in a review"),
+    ...each(coded, (id, labels) => {
+      const review = reviews.find((each) => each.id === id);
+      return `${format.sentence(labels.map((label) => CODED[label]).join(" or "))} in ${review ? `“${review.name}”` : "a review"}`;
+    }),
     ids && "Listed documents",
     imports && `The documents of ${format.plural(imports.length, "import")}`,
     left("exclude_ids", "listed document"),

@@ -1,7 +1,9 @@
 // Modal cards.
 
-import { card } from "./blocks.js";
+import { Problem } from "./api.js";
+import { card, notice } from "./blocks.js";
 import { h } from "./dom.js";
+import { explain } from "./messages.js";
 
 /** `body(close)` gives the content. Resolves, once closed, to the text that `close` was given. */
 export function dialog(title, note, body, { wary, wide, leave = "Cancel" } = {}) {
@@ -32,8 +34,18 @@ export async function confirmed({ title, note, details, agree, danger, wide }) {
   return (await dialog(title, note, body, { wary: true, wide })) === "yes";
 }
 
-/** A quiet button that asks `question`, as for `confirmed`, before its action. */
+/** A quiet button that asks `question`, as for `confirmed`, before its action. Its `conflict` tells what a 409 means. */
 export function askingButton(text, question, action) {
-  const onclick = async () => (await confirmed(question)) && action();
+  async function onclick() {
+    try {
+      if (await confirmed(question)) await action();
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      // The sign-in page tells of that.
+      if (error.status === 401) return;
+      const why = (error.status === 409 && question.conflict) || explain(error);
+      dialog(text, null, () => notice("bad", why), { leave: "Close" });
+    }
+  }
   return h("button.quiet.writes", { type: "button", class: question.danger && "danger", onclick }, text);
 }
