@@ -70,10 +70,17 @@ export function groupsCard(review, proof) {
           [by.read(), (each) => each.value || "Blank"],
           ["Documents", (each) => format.count(each.documents), "number optional"],
           ["Found", (each) => format.count(each.produced), "number"],
-          ["Recall proved", ({ recall }) => format.percent(recall.low, "floor"), "number"],
+          [
+            "Recall proved",
+            // With nothing found, recall is 0% or 100% by whether one miss is possible, which tells nothing.
+            ({ produced, recall }) =>
+              produced ? format.percent(recall.low, "floor") : h("small", "None found"),
+            "number wraps",
+          ],
           [
             "Best estimate",
-            ({ recall }) => recall.estimate !== null && format.wholePercent(recall.estimate),
+            ({ produced, recall }) =>
+              produced > 0 && recall.estimate !== null && format.wholePercent(recall.estimate),
             "number muted",
           ],
         ),
