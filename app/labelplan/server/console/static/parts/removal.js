@@ -47,12 +47,18 @@ function consequences(trial) {
     review_name,
     `${format.count(positive)} coded relevant, ${format.count(negative)} not relevant`,
   ];
+  const coding = trial.coding.filter(({ positive, negative }) => positive + negative > 0);
   return [
     figures(
       ["To erase", format.count(trial.size), idsLink(trial, "Download their IDs")],
       ["Left in the corpus", format.count(trial.document_count)],
     ),
-    trial.coding.length > 0 && facts(...trial.coding.map(coded)),
+    coding.length > 0 && facts(...coding.map(coded)),
+    coding.some(({ positive }) => positive > 0) &&
+      notice(
+        "caution",
+        "What is erased no longer counts as found, so a proved target may need more reading.",
+      ),
     staying(trial.exact_copies, "exact copy", "exact copies"),
     staying(trial.family_members, "family member"),
   ];
