@@ -105,8 +105,11 @@ class Console:
         chart.press(key)
         return chart.get_by_role("status").text_content()
 
-    def assert_usable(self):
-        """The page fits a phone, every control has a label, and shows no missing value or API name."""
+    def assert_usable(self, whole=None):
+        """The page fits a phone, every control has a label, and shows no missing value or API name.
+
+        Tables may scroll sideways, except the one that `whole` selects.
+        """
         assert not re.search(r"undefined|NaN|null|Infinity|\[object", self.main.inner_html())
         assert not _API_SPELLING.search(self.main.inner_text())
         assert self.page.evaluate(
@@ -115,6 +118,8 @@ class Console:
         wide = self.page.viewport_size
         self.page.set_viewport_size({"width": 360, "height": 740})
         self.page.wait_for_function("() => innerWidth === 360 && document.documentElement.scrollWidth <= 360")
+        if whole:
+            assert self.main.locator(whole).evaluate("e => e.offsetWidth <= e.parentNode.offsetWidth")
         self.page.set_viewport_size(wide)
 
 

@@ -45,7 +45,7 @@ def test_forecast_shows_the_apis_figures_in_the_currency_typed(console, corpus):
     assert f"{top['hits']} relevant of {top['sample']}" in console.read_chart("Lift by", "Home")
     assert "Forecast: " in console.read_chart("Relevant found by", "End")
     assert "AUC on the sample" in console.read_chart("AUC by", "End")
-    console.assert_usable()
+    console.assert_usable(whole="table:has(th:text-is('Cost to prove'))")
     expect(console.main).not_to_contain_text("The form has changed")
     console.fill({"Reviewers": "1"})
     console.page.reload()

@@ -75,12 +75,12 @@ export function firstPassCard({ first_pass: errors, precision, advice }) {
 export function targetsCard({ targets }, money) {
   const rows = table(
     targets,
-    ["Recall", (each) => format.level(each.target_recall)],
+    ["Recall", (each) => format.level(each.target_recall), "brief"],
     [
       "Reads to reach",
       ({ review }) =>
         noted(format.count(review.documents.expected), format.spread(review.documents, format.count)),
-      "number",
+      "number wraps",
     ],
     [
       "Cost to reach",
@@ -95,13 +95,13 @@ export function targetsCard({ targets }, money) {
           format.count(finish.review + finish.check + finish.validation),
           `${format.count(finish.validation)} sampled`,
         ),
-      "number",
+      "number wraps",
     ],
     [
       "Cost to prove",
       ({ finish }) =>
         finish ? noted(money(finish.cost), format.chance(finish.chance_of_passing)) : "Out of reach",
-      "number",
+      "number wraps",
     ],
   );
   return card(
