@@ -34,10 +34,11 @@ def test_with_text_it_starts_from_nothing_and_checks_the_first_pass(sqlite_api):
         # The first pass overlooks a third.
         codes = {each: truth[each] and (final or int(each[3:]) % 3 > 0) for each in ids}
         api.label(review, codes, final=final)
+        assert proof["next_batch"] == {"step": batch["parameters"]["step"], "needs_final": final}
         steps.add((batch["parameters"]["step"], final))
         proof = api.ok("GET", f"{url}/proof")
     assert {("read", False), ("check", True), ("round", True)} <= steps
-    assert proof["produced"] >= 48
+    assert proof["produced"] >= 48 and proof["next_batch"] is None
 
 
 def test_it_needs_neither_text_nor_scores(sqlite_api):

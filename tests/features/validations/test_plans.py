@@ -41,6 +41,8 @@ def test_a_forecast_sizes_the_sample(sqlite_api):
 
 def test_a_correction_does_not_discard_a_poor_forecast_but_finding_more_moves_it(sqlite_api):
     matter, made = forecast(sqlite_api, 5)
+    refusal = matter.api.post(matter.url, json=matter.request(target_recall=0.8)).json()
+    assert (refusal["status"], refusal["code"]) == (422, "target-out-of-reach")
     matter.code(matter.ids[1:3], "neutral")
     assert "stale forecast" in matter.refusal(target_recall=0.8)
     plan = matter.plan(0.8)

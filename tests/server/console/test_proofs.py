@@ -8,14 +8,15 @@ def test_example_goes_from_nothing_to_a_proved_claim(console):
     console.follow("Open the review “Price fixing”")
     console.press("Start the proof")
     console.shows("Likely cost to finish$")
+    console.shows("Reading, for first-pass reviewers.")
     console.press("Run the example to its proof")
     expect(console.main).to_contain_text("80% recall is proved", timeout=300_000)
 
     proof = console.api.ok("GET", f"/v1/reviews/{console.record()['id']}/proof")
     console.shows(proof["statement"])
-    shown = console.figure("Recall proved").inner_text()
+    shown = console.figure("Recall, at least").inner_text()
     assert 0 <= 100 * proof["recall"]["low"] - float(shown.removesuffix("%")) < 0.1
-    assert console.read_chart("Recall proved by", "End").endswith(shown)
+    assert console.read_chart("Recall, at least by", "End").endswith(shown)
     console.shows("Simulated B")
     console.shows("Sales director")
     console.assert_usable()
@@ -76,7 +77,7 @@ def test_random_round_is_read_blind_by_keyboard_and_sent_as_final(console):
     read(second, "n")
     console.page.keyboard.press("Enter")
     console.press("Record the coding")
-    console.shows("Recall proved")
+    console.shows("Recall, at least")
     assert console.api.ok("GET", f"{url}/proof")["neutral"] == 0
 
 

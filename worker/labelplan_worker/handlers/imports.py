@@ -164,7 +164,7 @@ def _notes(job: Attempt, options: ImportOptions, reader: DocumentReader, merge: 
     with job.read() as db:
         removed = pa.array(list(removed_ids(db, job.corpus_id)), pa.string())
     if len(back := added.filter(pc.is_in(added, removed))):
-        some = redacted(back[:3].to_pylist())
+        some = ", ".join(redacted(back[:3].to_pylist()))
         yield f"It brings back {counted(len(back), 'document')} that had been removed, such as {some}."
 
 

@@ -92,6 +92,13 @@ class Remaining(ResponseModel):
     """Null unless the proof has `costs`."""
 
 
+class NextBatch(ResponseModel):
+    """Other batches that are still out may change it."""
+
+    step: Literal["read", "check", "confirm", "round", "second_look"]
+    needs_final: bool
+
+
 class LabelCosts(ResponseModel):
     first_pass: float
     final: float
@@ -160,6 +167,8 @@ class ProofResponse(Claim, ProofTerms):
     history: list[Milestone]
     """The limit as each round was drawn, and now."""
     remaining: Remaining
+    next_batch: NextBatch | None
+    """Null once the target is proved."""
     groups: list[Group] | None = None
     """With `by`: the 200 commonest values of that field."""
     earlier: EarlierCoding | None = None

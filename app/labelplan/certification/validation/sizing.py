@@ -145,7 +145,7 @@ class _Frame:
         if steps > last and most < self.available:
             raise InvalidInput(
                 f"No sample of up to {most:,} documents is likely to pass. Review further to raise "
-                "expected_recall, or lower the target, power or confidence."
+                "`expected_recall`, or lower the target, power or confidence."
             )
         return size_at(steps)
 

@@ -4,7 +4,7 @@ import numpy as np
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from labelplan.certification.proof import claims
+from labelplan.certification.proof import claims, policy
 from labelplan.certification.proof.limits import Mask
 from labelplan.certification.proof.remainder import remainder
 from labelplan.certification.proof.schemas import (
@@ -13,6 +13,7 @@ from labelplan.certification.proof.schemas import (
     Group,
     LabelCosts,
     Milestone,
+    NextBatch,
     OpenRound,
     ProofResponse,
     Range,
@@ -90,6 +91,7 @@ def describe(db: Session, record: ProofRecord, view: ProofView | None = None) ->
         open_round=_open_round(record),
         history=_history(record, claim),
         remaining=_remaining(record, claim),
+        next_batch=_next_batch(record, claim),
         report_url=f"{review.url}/proof/report",
         population_url=f"{review.url}/proof/population",
         created_at=record.proof.created_at,
@@ -138,6 +140,15 @@ def _open_round(record: ProofRecord) -> OpenRound | None:
         second_looks=second_looks,
         commitment=read.round.commitment,
     )
+
+
+def _next_batch(record: ProofRecord, claim: Claim) -> NextBatch | None:
+    if claim.status == "proved" or not claim.documents:
+        return None
+    if open_round := _open_round(record):
+        return NextBatch(step="round" if open_round.unlabeled else "second_look", needs_final=True)
+    step = policy.next_step(record.outlook, record.price, record.position.open)
+    return NextBatch(step=step.kind, needs_final=step.needs_final)
 
 
 def _history(record: ProofRecord, claim: Claim) -> list[Milestone]:

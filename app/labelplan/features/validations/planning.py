@@ -73,7 +73,8 @@ def plan(
         if known is None or source == "request" or request.size:
             raise
         raise InvalidInput(
-            f"{error.detail} That is by the latest {source}; `expected_recall` or `size` overrides it."
+            f"{error.detail} That is by the latest {source}; `expected_recall` or `size` overrides it.",
+            **error.members,
         ) from None
     expectation = Expectation(
         **dict(prospects(terms, planned, None if source == "halfway" else expected)),

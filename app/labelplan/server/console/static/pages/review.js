@@ -1,4 +1,12 @@
-import { batchFields, getBatches, nextBatchForm, openBatchCard, reviewActivity } from "../parts/batches.js";
+import {
+  batchFields,
+  getBatches,
+  kindOf,
+  nextBatchForm,
+  openBatchCard,
+  readerOf,
+  reviewActivity,
+} from "../parts/batches.js";
 import { gainCard, groupField, groupsCard, reviewersCard } from "../parts/breakdowns.js";
 import { quotable } from "../parts/copy.js";
 import { idsButton } from "../parts/downloads.js";
@@ -45,7 +53,7 @@ function withoutProof(review, example, batches, openCards) {
   };
 }
 
-function nextCard(review, { open_round: round }) {
+function nextCard(review, { open_round: round, next_batch: next }) {
   const earlier = [
     " If some documents are coded already, ",
     link(`/reviews/${review.id}/coding`, "upload their coding"),
@@ -53,7 +61,7 @@ function nextCard(review, { open_round: round }) {
   ];
   const note = round
     ? `Round ${round.number} awaits the final reader on ${format.documents(round.unlabeled + round.second_looks)}.`
-    : ["The proof chooses what to read, and says who should read it.", !review.counts.labeled && earlier];
+    : [next && `${kindOf(next)}, for ${readerOf(next)}.`, !review.counts.labeled && earlier];
   const node = card("Next step", note, h("div.row", nextBatchForm(review)));
   node.classList.add("next", "writes");
   return node;

@@ -25,14 +25,14 @@ function standing(validation) {
   ];
   const entries = verdict
     ? [
-        ["Recall is at least", recallBound(validation), `Best estimate ${format.percent(recall.estimate)}`],
+        ["Recall, at least", recallBound(validation), `Best estimate ${format.percent(recall.estimate)}`],
         target,
         verdict.precision && [
-          "Precision is at least",
+          "Precision, at least",
           format.percent(verdict.precision.low, "floor"),
           validation.target_precision && `Target ${format.level(validation.target_precision)}`,
         ],
-        ["Found", format.count(validation.found), "coded relevant"],
+        ["Relevant found", format.count(validation.found), "produced"],
         [
           "Missed, at most",
           format.count(recall.missed_high),

@@ -69,9 +69,9 @@ export function groupsCard(review, proof) {
           groups,
           [by.read(), (each) => each.value || "Blank"],
           ["Documents", (each) => format.count(each.documents), "number optional"],
-          ["Found", (each) => format.count(each.produced), "number"],
+          ["Relevant found", (each) => format.count(each.produced), "number"],
           [
-            "Recall proved",
+            "Recall, at least",
             // With nothing found, recall is 0% or 100% by whether one miss is possible, which tells nothing.
             ({ produced, recall }) =>
               produced ? format.percent(recall.low, "floor") : h("small", "None found"),

@@ -93,12 +93,12 @@ export function standingCard(review, proof) {
     figures(
       ["Relevant found", format.count(proof.produced), `in ${format.documents(proof.documents)}`],
       [
-        "Recall proved",
+        "Recall, at least",
         lowerLimit(recall.low, proof.target_recall),
         recall.estimate === null ? "No random round yet" : `Best estimate ${format.percent(recall.estimate)}`,
       ],
       target_precision && [
-        "Precision proved",
+        "Precision, at least",
         lowerLimit(precision.low, target_precision),
         `Target ${format.level(target_precision)}`,
       ],
@@ -118,9 +118,9 @@ export function climbCard({ history, target_recall, confidence, rounds_counted }
   const limit = (rate) => lowerLimit(rate, target_recall);
   const chart = lineChart({
     x: { label: "Labels given", format: format.count, whole: true },
-    y: { label: "Recall proved", format: limit, tick: format.level, min: 0, max: 1 },
+    y: { label: "Recall, at least", format: limit, tick: format.level, min: 0, max: 1 },
     series: [
-      { name: "Recall proved", tone: 0, dots: true, points },
+      { name: "Recall, at least", tone: 0, dots: true, points },
       {
         name: `Target, ${format.level(target_recall)}`,
         tone: 1,
