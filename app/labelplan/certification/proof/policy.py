@@ -17,7 +17,7 @@ USUAL_PRICE = 3.0
 """Of a final label over a first-pass one, unless the proof has rates."""
 
 # Chosen with `benchmarks/proof.py`.
-_WORTH_OF_A_MISS = 2.0
+_WORTH_OF_A_MISS = 1.5
 """The labels that finding a miss saves, over the audit's labels for each miss that the target allows."""
 _CHECK_HURDLE = 3.0
 _CHECKS_A_HIT = 2.5
@@ -29,7 +29,7 @@ _SMALLEST_BATCH = 10
 _GROWTH = 0.15
 _THIN_YIELD = 0.2
 """Below it, first-pass hits may be mostly false ones, and look like a steady yield."""
-_RICH_YIELD = 0.5
+_RICH_YIELD = 0.3
 """Above it, many rejections are misses, which would teach the model to pass over their like."""
 _EVIDENCE_A_ROUND = 1.0
 _HEAD_START, _DECAY, _UNRANKED_SHARE = 0.1, 1.5, 0.15
