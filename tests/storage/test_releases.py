@@ -11,7 +11,10 @@ from tests.support.api import Api
 from tests.support.archives import export, restore
 from tests.support.everything import read
 from tests.support.inprocess import running_service
+from tests.support.proofs import verify
 
+VERSIONS = ["1.0.0", "2.0.0"]
+OF_NO_CORPUS = {"create_key", "create_webhook"}
 # Written afresh for each answer, so a later release may put them better.
 _WORDING = ("statement", "cautions", "explanation", "advice", "warnings", "generated_by", "digest")
 
@@ -28,11 +31,15 @@ def assert_kept(then, now, place):
         assert now == (pytest.approx(then) if isinstance(then, float) else then), place
 
 
-@pytest.mark.parametrize("release", ["1.0.0"])
-def test_a_released_data_folder_opens_whole_and_its_work_goes_on(release, tmp_path):
+def unpack(release, folder):
     with tarfile.open(RELEASES / f"{release}.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    record = json.loads((tmp_path / "record.json").read_text())
+        archive.extractall(folder, filter="data")
+    return json.loads((folder / "record.json").read_text())
+
+
+@pytest.mark.parametrize("release", VERSIONS)
+def test_a_released_data_folder_opens_whole_and_its_work_goes_on(release, tmp_path):
+    record = unpack(release, tmp_path)
     with running_service(tmp_path / "data") as service, Api(service.url, record["key"]) as api:
         for url, answer in record["answers"].items():
             assert_kept(answer, read(api, url), url)
@@ -41,7 +48,7 @@ def test_a_released_data_folder_opens_whole_and_its_work_goes_on(release, tmp_pa
         [usage] = api.ok("GET", "/v1/usage")["corpora"]
         assert usage["bytes"] == sum(each.stat().st_size for each in tmp_path.rglob("part-*.parquet")) > 0
         events = api.ok("GET", "/v1/audit")["items"]
-        assert {each["action"] for each in events if each["corpus_id"] != corpus} == {"create_key"}
+        assert {each["action"] for each in events if each["corpus_id"] != corpus} <= OF_NO_CORPUS
         assert api.add(corpus, [{"id": "NEW1", "text": "a cover bid for the tender"}])["counts"]["added"] == 1
         assert len(api.select(corpus, size=10)) == 10
         api.ok("DELETE", f"{review}/scores")
@@ -49,15 +56,35 @@ def test_a_released_data_folder_opens_whole_and_its_work_goes_on(release, tmp_pa
         assert api.run(f"{review}/validations", json={"target_recall": 0.6, "size": 50})["attempt"] == 2
 
 
-def test_a_released_data_folder_restores_as_a_backup_and_its_matter_can_be_archived(tmp_path):
-    with tarfile.open(RELEASES / "1.0.0.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    record = json.loads((tmp_path / "record.json").read_text())
-    backups.restore_from(tmp_path / "data", Runtime(Settings(data_dir=tmp_path / "new")))
-    with running_service(tmp_path / "new") as service, Api(service.url, record["key"]) as api:
+@pytest.mark.parametrize("release", VERSIONS)
+def test_a_released_data_folder_restores_as_a_backup_and_can_be_archived(release, new_database, tmp_path):
+    record, database = unpack(release, tmp_path), new_database()
+    backups.restore_from(
+        tmp_path / "data", Runtime(Settings(data_dir=tmp_path / "new", database_url=database))
+    )
+    with (
+        running_service(tmp_path / "new", database_url=database) as service,
+        Api(service.url, record["key"]) as api,
+    ):
         for url, answer in record["answers"].items():
             assert_kept(answer, read(api, url), url)
         _, restored = restore(api, export(api, record["values"]["corpus_id"]))
         old = record["values"]["validation_id"]
         then, now = (api.ok("GET", f"/v1/validations/{each}") for each in (old, restored["ids"][old]))
         assert (now["commitment"], now["verdict"]) == (then["commitment"], then["verdict"])
+
+
+@pytest.mark.parametrize("release", VERSIONS[1:])
+def test_a_released_archive_restores_with_a_proof_that_verifies(release, api, tmp_path):
+    record = unpack(release, tmp_path)
+    _, restored = restore(api, (tmp_path / "matter.zip").read_bytes())
+    old = record["values"]["review_id"]
+    then, now = (
+        record["answers"][f"/v1/reviews/{old}/proof"],
+        api.ok("GET", f"/v1/reviews/{restored['ids'][old]}/proof"),
+    )
+    assert now["recall"]["low"] == pytest.approx(then["recall"]["low"])
+    report, population = tmp_path / "report.json", tmp_path / "population.csv"
+    report.write_bytes(api.get(now["report_url"]).content)
+    population.write_bytes(api.get(now["population_url"]).content)
+    assert now["statement"] in verify(report, population)
