@@ -28,7 +28,6 @@ LEVELS = {
     "ridge": (0.2, 0.7),
     "kinship": (0.5, 1.3),
     "specificity": (0.7, 1.8),
-    "agreement": (0.4, 1.4),
     "short_text": (20, 40),
     "term_coherence": (0.4, 1.1),
     "length_power": (0.6, 1.2),
@@ -37,10 +36,9 @@ ABLATIONS = {
     "nothing": {},
     "facility location": {"facility_power": 0},
     "error reduction": {"error_power": 0},
-    "agreement": {"agreement": 0},
     "kinship": {"kinship": 0},
     "specificity": {"specificity": 0},
-    "static embeddings": {"static_share": 0, "static_agreement": 0},
+    "static embeddings": {"static_share": 0},
     "term coverage": {"term_power": 0},
     "length": {"length_power": 0},
 }
@@ -101,7 +99,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tune", nargs="+", type=Path, default=[])
     parser.add_argument("--score", nargs="+", type=Path, default=[])
-    parser.add_argument("--splits", type=int, default=2)
+    parser.add_argument("--splits", type=int, default=8)
     parser.add_argument("--trials", type=int, default=14, help="for each corpus and split")
     parser.add_argument("--documents", type=int, default=7600, help="how many to read of each corpus")
     arguments = parser.parse_args()

@@ -28,8 +28,6 @@ class Config:
 
     kinship: float = 0.7
     specificity: float = 1.3
-    agreement: float = 0.9
-    static_agreement: float = 0.6
 
     term_power: float = 1.0
     short_text: int = 30

@@ -27,10 +27,6 @@ class Geometry:
     """Each document's greatest kernel value with another."""
     topics: Vectors
     """n × t, centred: stand-ins for the labels that are not known yet."""
-    meanings: Vectors
-    """Unit vectors from the representation and the static embeddings together."""
-    static: Vectors | None
-    """Unit vectors from static word embeddings, where the representation has them."""
 
 
 def measure(features: Features, task: Task, config: Config) -> Geometry:
@@ -38,7 +34,6 @@ def measure(features: Features, task: Task, config: Config) -> Geometry:
     kernel = _gaussian(unit, task) if features.terms is None else _cosines(features.terms, task)
     unit = _components(unit, config.scales[-1])
     blended = unit_rows(np.hstack([unit_rows(unit[:, :width]) for width in config.scales]))
-    static = None
     if features.terms is not None and features.term_vectors is not None:
         static = directions(features.terms @ features.term_vectors)
         shares = np.sqrt([1 - config.static_share, config.static_share], dtype=np.float32)
@@ -53,9 +48,7 @@ def measure(features: Features, task: Task, config: Config) -> Geometry:
         # A label may also follow how much of some common wording a text has, as genre and tone do.
         wording = principal_axes(features.terms, config.topics).project(features.terms)
         topics = np.hstack([topics, config.wording_share**0.5 * _standardised(wording - wording.mean(0))])
-    return Geometry(
-        kernel, *_nearest(kernel, blended, config.facility_neighbours, task), topics, blended, static
-    )
+    return Geometry(kernel, *_nearest(kernel, blended, config.facility_neighbours, task), topics)
 
 
 def _components(vectors: Vectors, count: int) -> Vectors:
