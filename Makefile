@@ -18,10 +18,10 @@ install-all: .venv/installed-all
 
 test: MARKS := not slow
 test-all: generators
-# One thread a process, since the tests run side by side.
+# One thread a process, since the tests run side by side. Many wait on a server, so three suit two cores.
 test test-all: .venv/installed-test
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 $(BIN)/python -m pytest \
-		--numprocesses=auto --maxprocesses=4 --dist=loadfile -m '$(MARKS)' $(ARGS)
+		--numprocesses=3 --dist=loadfile --no-loadscope-reorder -m '$(MARKS)' $(ARGS)
 
 lint: .venv/installed-test $(BIOME)
 	$(BIN)/ruff check .

@@ -105,7 +105,7 @@ def heavy_requests(deployment: Deployment, seconds: float) -> dict[str, Callable
     labels = encoded({"labels": [{"id": f"UNKNOWN{n:07}", "value": "positive"} for n in range(575_000)]})
     keys = encoded({f"key{n}": 0 for n in range(1_000_000)})
     nested = b'{"size":1,"already_labeled":[' + (b"[" * 100 + b"]" * 100 + b",") * 100_000 + b"0]}"
-    overlay = {"file": ("coding.csv.gz", gzip.compress(b"id,value\n" + b"x,Yes\n" * 2_000_001))}
+    overlay = {"file": ("coding.csv.gz", gzip.compress(b"id,value\n" + b"x,No\n" * 2_000_001))}
     selections = f"/v1/corpora/{corpus}/selections"
     return {
         "24 MB of unknown labels": repeated(f"/v1/reviews/{review}/labels", 422, content=labels),

@@ -43,6 +43,12 @@ def pytest_itemcollected(item):
         item.add_marker(pytest.mark.slow)
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that no process is left alone with one at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
+
+
 def fail_a_skip_in_ci(report):
     """CI has every program and extra, so there a skip would hide a fault."""
     if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):

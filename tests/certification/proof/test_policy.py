@@ -64,7 +64,7 @@ def test_a_production_that_lacks_precision_is_cleaned_from_its_worst_end():
 def test_each_price_of_a_final_label_gets_the_bill_that_suits_it(monkeypatch):
     def spent(price):
         monkeypatch.setattr(policy, "USUAL_PRICE", price)
-        bills = [matter(seed, 1000, separation=2, fallible=True).prove().spent for seed in range(3)]
+        bills = [matter(seed, 1000, separation=2, fallible=True).prove().spent for seed in range(12)]
         return sum(each["labels"] - each["final"] for each in bills), sum(each["final"] for each in bills)
 
     cheap, dear = spent(1.2), spent(50)

@@ -18,6 +18,7 @@ from labelplan_worker.ml.features import Rows, Vectors
 from labelplan_worker.ml.linalg import unit_rows
 from labelplan_worker.ml.text.counts import count_words
 from labelplan_worker.ml.text.weighting import TfIdf, document_frequencies
+from labelplan_worker.ml.threads import map_ahead
 from labelplan_worker.pipelines.representation import represent
 from labelplan_worker.runtime.attempt import Attempt
 
@@ -71,9 +72,10 @@ def _by_terms(job: Attempt, snapshot: Snapshot, rows: Rows, pool: Rows, name: st
     sums = (membership @ tfidf.weigh(counts)).toarray()
     centres = np.ascontiguousarray(unit_rows(sums).T)
     nearest, done = np.empty(len(rows), np.int64), 0
-    for texts in snapshot.text_batches(rows):
-        nearest[done : done + len(texts)] = (tfidf.weigh(count_words(texts)) @ centres).argmax(axis=1)
-        done += len(texts)
+    batches = snapshot.text_batches(rows)
+    for cosines in map_ahead(lambda texts: tfidf.weigh(count_words(texts)) @ centres, batches):
+        nearest[done : done + len(cosines)] = cosines.argmax(axis=1)
+        done += len(cosines)
         progress(done, len(rows))
     return nearest
 

@@ -12,7 +12,7 @@ from labelplan_worker.ml.ranking.config import CONFIG
 from labelplan_worker.ml.ranking.featurizer import Block, Featurizer, Projection
 from labelplan_worker.ml.ranking.shards import Shard, count_shard
 from labelplan_worker.ml.ranking.store import Store
-from labelplan_worker.ml.ranking.threads import map_ahead
+from labelplan_worker.ml.threads import map_ahead
 from labelplan_worker.pipelines.ranking_cache import Blocks, Entries, name_of
 from labelplan_worker.pipelines.ranking_vectors import joined_vectors
 from labelplan_worker.runtime.attempt import Attempt

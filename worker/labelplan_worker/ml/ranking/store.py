@@ -10,7 +10,7 @@ from labelplan_worker.ml.features import Features, Progress, Rows, Vectors, igno
 from labelplan_worker.ml.ranking.config import CONFIG, Config
 from labelplan_worker.ml.ranking.featurizer import Block, Featurizer
 from labelplan_worker.ml.ranking.shards import Keys
-from labelplan_worker.ml.ranking.threads import map_ahead
+from labelplan_worker.ml.threads import map_ahead
 
 
 @dataclass(frozen=True)
