@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 Numbers = NDArray[np.float64]
 Truth = NDArray[np.bool_]
@@ -25,22 +26,13 @@ class Scores:
 def score(log_odds: Numbers, truth: Truth) -> Scores:
     """Ranks come from the log odds, since naive Bayes rounds many probabilities to exactly 0 or 1."""
     chances = expit(log_odds)
-    auc, average_precision = _ranking_quality(log_odds, truth)
+    finite = log_odds.clip(-1e30, 1e30)
     indices = np.minimum((chances * BINS).astype(int), BINS - 1)
     bins = np.array([np.bincount(indices, weights, BINS) for weights in (None, chances, truth)], float)
     return Scores(
-        auc=auc,
-        average_precision=average_precision,
+        auc=float(roc_auc_score(truth, finite)),
+        average_precision=float(average_precision_score(truth, finite)),
         brier=float(np.mean((chances - truth) ** 2)),
         calibration_error=float(np.abs(bins[1] - bins[2]).sum() / len(truth)),
         bins=bins,
     )
-
-
-def _ranking_quality(scores: Numbers, truth: Truth) -> tuple[float, float]:
-    """AUC and average precision. scikit-learn's checks of its input take longer than training does."""
-    _, levels = np.unique(-scores, return_inverse=True)
-    documents, hits = np.bincount(levels), np.bincount(levels, truth)
-    found, misses = hits.cumsum(), documents - hits
-    auc = misses @ (found - hits / 2) / (found[-1] * misses.sum())
-    return float(auc), float(hits @ (found / documents.cumsum()) / found[-1])
