@@ -75,6 +75,7 @@ def describe(db: Session, record: ProofRecord, view: ProofView | None = None) ->
     claim = record.claim(disclosed.tests, record.chances)
     scope = disclosed_scope(db, review, record.snapshot, record.scope)
     claim.statement = with_removals(with_scope(claim.statement, scope), disclosed.removals, review.id)
+    open_round = _open_round(record)
     response = ProofResponse(
         **dict(record.terms),
         **dict(claim),
@@ -88,10 +89,10 @@ def describe(db: Session, record: ProofRecord, view: ProofView | None = None) ->
         disclosures=disclosed,
         scope=scope,
         rounds_counted=len(record.position.rounds),
-        open_round=_open_round(record),
+        open_round=open_round,
         history=_history(record, claim),
         remaining=_remaining(record, claim),
-        next_batch=_next_batch(record, claim),
+        next_batch=_next_batch(record, claim, open_round),
         report_url=f"{review.url}/proof/report",
         population_url=f"{review.url}/proof/population",
         created_at=record.proof.created_at,
@@ -142,10 +143,10 @@ def _open_round(record: ProofRecord) -> OpenRound | None:
     )
 
 
-def _next_batch(record: ProofRecord, claim: Claim) -> NextBatch | None:
+def _next_batch(record: ProofRecord, claim: Claim, open_round: OpenRound | None) -> NextBatch | None:
     if claim.status == "proved" or not claim.documents:
         return None
-    if open_round := _open_round(record):
+    if open_round:
         return NextBatch(step="round" if open_round.unlabeled else "second_look", needs_final=True)
     step = policy.next_step(record.outlook, record.price, record.position.open)
     return NextBatch(step=step.kind, needs_final=step.needs_final)
